@@ -24,8 +24,10 @@ from webpith.content.html.prepare import prepare
 
 def score(scores: Scores, page: corpus.Page, network: Network) -> None:
     prepared = prepare(page.html, page.url)
-    notes = [] if prepared.wall else choose(prepared.body, page.url, prepared.title, network)
-    scores.add(page, Extraction(prepared).text, is_noted=bool(notes))
+    if not prepared.wall:
+        prepared.left_out = choose(prepared.body, page.url, prepared.title, network)
+    extraction = Extraction(prepared)
+    scores.add(page, extraction.text, is_noted=bool(extraction.notes))
 
 
 def save(path, weights):

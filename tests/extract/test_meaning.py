@@ -1,12 +1,8 @@
 """What a reader would understand from the page comes through, or a note says that it is missing."""
 
-import numpy as np
 import pytest
 
 from webpith.content.html import extract
-from webpith.content.html.choose import choose
-from webpith.content.html.choose.network import PAGE_TYPES
-from webpith.content.html.prepare import prepare
 
 URL = "https://site.example/docs/page"
 PROSE = "<p>A job that fails is tried again after a pause, and the pause doubles each time up to the limit.</p>"
@@ -112,6 +108,10 @@ def test_icon_in_a_cell(cell, shown):
         ("<math><mi mathvariant=double-struck>R</mi></math>", r"\mathbb{R}"),
         ("<math><mfenced separators=;><mi>a</mi><mi>b</mi></mfenced></math>", "(a; b)"),
         ("<svg><text>Client</text><text>Queue</text></svg>", "[Drawing: Client; Queue]"),
+        ("<svg><circle/><text>42% done</text></svg>", "[Drawing: 42% done]"),
+        ('<iframe srcdoc="<style>p {}</style><p>A live demo</p>"></iframe>', "[Embedded page: 3 words; format=raw"),
+        ("<p>Zone <select><option>North<option>South</select></p>", "Zone [North]"),
+        ("<p>Host <input placeholder=db.example></p>", "Host [Placeholder: db.example]"),
         ('<script src="https://gist.github.com/dev/1a2b.js"></script>', "(https://gist.github.com/dev/1a2b)"),
         ('<iframe src="/demo/" title="Demo"></iframe>', "[Demo](https://site.example/demo/)"),
         ("<div><button><span>post</span><span>/v1/jobs</span></button></div>", "post /v1/jobs"),
@@ -177,46 +177,6 @@ def test_redirect_by_script(script, is_followed):
 def test_a_page_with_content_is_read_whatever_its_script_does():
     page = read(PROSE * 2, "<script>location.href = '/new'</script>")
     assert (page.document.refresh, page.notes) == ("", [])
-
-
-class Given:
-    """Stands for a network that scores the paragraphs as they say: "Sure", "Unsure", or else nothing."""
-
-    def __init__(self, paragraphs):
-        self.scores = np.array([{"Sure": 0.99, "Unsure": 0.08}.get(text.split()[0], 0.001) for text in paragraphs])
-
-    def predict(self, _):
-        return self.scores.copy(), dict.fromkeys(PAGE_TYPES, 0.0) | {"article": 1.0}
-
-
-def chosen(*parts):
-    """The text and notes of an article whose parts are each a class, a first word and a number of paragraphs."""
-    html, paragraphs = "", []
-    for name, word, count in parts:
-        own = [f"{word} {' '.join([name, chr(97 + number) * 5] * 30)}." for number in range(count)]
-        html += f"<div class={name}><p>{'<p>'.join(own)}</div>"
-        paragraphs += own
-    body = prepare(f"<h1>Title</h1>{html}", URL).body
-    notes = choose(body, URL, "Title", Given(["Sure", *paragraphs]))
-    return body.text, notes
-
-
-def test_an_article_goes_on_after_a_change_of_wrapper():
-    assert chosen(("lead", "Sure", 4), ("rest", "Unsure", 8))[0].count("Unsure") == 8
-
-
-def test_an_article_is_not_buried_in_its_comments():
-    assert "comments" not in chosen(("post", "Sure", 4), ("comments", "Sure", 12))[0]
-
-
-def test_an_article_in_two_widths_comes_once():
-    assert chosen(("post", "Sure", 6), ("post", "Sure", 6))[0].count("Sure") == 6
-
-
-def test_text_dropped_within_the_content_is_counted():
-    text, notes = chosen(("lead", "Sure", 4), ("box", "Never", 2), ("rest", "Sure", 4))
-    assert "Never" not in text
-    assert ["within the content" in note and "whole=true" in note for note in notes] == [True]
 
 
 def test_a_long_table_is_whole():

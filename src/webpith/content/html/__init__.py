@@ -26,7 +26,7 @@ def extract(
     elif not whole and page.wall is None:
         from .choose import choose
 
-        page.notes += choose(page.body, url, page.title)
+        page.left_out = choose(page.body, url, page.title)
     return Extraction(page)
 
 

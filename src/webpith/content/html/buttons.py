@@ -18,23 +18,30 @@ _SAYS_SOMETHING = (
 
 
 def remove_controls(body: Element) -> None:
+    """Remove the buttons that only copy the page's text or change its display."""
     for button in body.select("button, clipboard-copy, [role=button][class*=copy i]"):
-        if not _is_content(button):
+        text = opening(button, 100)
+        said = f"{text or button.attr('title')} {class_of(button)} {button.tag}"
+        copies_or_closes = text in ("×", "✕") or (len(text) < 25 and _COPY.search(said))
+        is_toggle = _TOGGLES.match(text) or not any(map(str.isalnum, text))
+        if copies_or_closes or (is_toggle and not _is_part_of_text(button, text)):
             button.extract()
 
 
-def _is_content(button: Element) -> bool:
-    text = opening(button, 100)
-    said = f"{text or button.attr('title')} {class_of(button)} {button.tag}"
-    if text in ("×", "✕") or (len(text) < 25 and _COPY.search(said)):
-        return False
+def remove_commands(body: Element) -> int:
+    """Remove the buttons that only act, such as "Reply". Returns the number of their words, each label counted once."""
+    labels = set()
+    for button in body.select("button"):
+        text = opening(button, 100)
+        is_composed = len(list(button.stripped_strings)) > 1 or button.select_one("code, strong, b, p") is not None
+        if not (is_composed or text.endswith("?") or button.matches(_SAYS_SOMETHING) or _is_part_of_text(button, text)):
+            labels.add(text)
+            button.extract()
+    return sum(len(label.split()) for label in labels)
+
+
+def _is_part_of_text(button: Element, text: str) -> bool:
     if len(text) > 30 or button.closest(f"{HEADINGS}, dt, summary, th") or button.select_one(f"{HEADINGS}, img[alt]"):
         return True
-    if any(
-        type(side) is Text and len(side.data.strip()) > 2 for side in (button.previous_sibling, button.next_sibling)
-    ):
-        return True
-    if _TOGGLES.match(text) or not any(map(str.isalnum, text)):
-        return False
-    is_composed = len(list(button.stripped_strings)) > 1 or button.select_one("code, strong, b, p") is not None
-    return is_composed or text.endswith("?") or button.matches(_SAYS_SOMETHING)
+    sides = (button.previous_sibling, button.next_sibling)
+    return any(type(side) is Text and len(side.data.strip()) > 2 for side in sides)

@@ -6,10 +6,11 @@ with the text beside them.
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element, Text, parse_fragment
 
 from webpith.content.patterns import pattern
 from webpith.content.strings import squeeze
+from webpith.printable import counted
 
 from .icons import icon_in
 from .tree import has_fewer_children, line
@@ -20,20 +21,20 @@ _NEVER_TEXT = (
 )  # fmt: skip
 _MEDIA = ("iframe", "video", "audio")
 _GIST = pattern(r"(https://gist\.github\.com/[\w/-]+)\.js|(https://asciinema\.org/a/\w+)\.js")
-_LONGEST_LABELS = 2000
+_LONGEST_LABELS, _LONGEST_INLINE_PAGE = 2000, 20_000
 
 
 def remove_non_text(root: Element) -> None:
     for element in list(root.iter_elements((*_NEVER_TEXT, *_MEDIA))):
         tag = element.tag
-        if tag in _MEDIA:
+        if tag == "svg" and element.select_one("[data-mml-node]") is not None:
+            continue  # a formula, which is read later
+        if tag in _STAND_INS and (stand_in := _STAND_INS[tag](element)) is not None:
+            element.replace_with(stand_in)
+        elif tag in _MEDIA:
             sources = element.select("source")
             element.clear()
             element.extend(sources)
-        elif tag == "svg" and element.select_one("[data-mml-node]") is not None:
-            continue  # a formula, which is read later
-        elif tag in _STAND_INS and (stand_in := _STAND_INS[tag](element)) is not None:
-            element.replace_with(stand_in)
         else:
             element.extract()
 
@@ -42,12 +43,24 @@ def _saying(words: str) -> Element:
     return Element("stand-in", {"data-text": words})
 
 
+def _drawing(words: str) -> Element:
+    cut = "… (format=raw has the rest)" if len(words) > _LONGEST_LABELS else ""
+    return _saying(f"[Drawing: {words[:_LONGEST_LABELS]}{cut}]")
+
+
+def _for_inline_frame(frame: Element) -> Element | None:
+    """A frame whose page is in its `srcdoc` has no address. Its text is only counted, since it may hide some."""
+    if not (source := frame.attr("srcdoc")):
+        return None
+    page = parse_fragment(source[:_LONGEST_INLINE_PAGE], positions=False).remove("script, style")
+    words = sum(len(text.split()) for text in page.strings)
+    return _saying(f"[Embedded page: {counted(words, 'word')}; format=raw has it]") if words else None
+
+
 def _for_drawing(svg: Element) -> Element | Text | None:
     labels = [text for label in svg.iter_elements(("text", "foreignObject")) if (text := line(label))]
-    if len(labels) > 1:
-        words = "; ".join(dict.fromkeys(labels))
-        cut = f"… ({len(labels)} labels; format=raw has them all)" if len(words) > _LONGEST_LABELS else ""
-        return _saying(f"[Drawing: {words[:_LONGEST_LABELS]}{cut}]")
+    if len(labels) > 1 or (labels and svg.closest("a, button") is None):  # one label in a link is a logo or an icon
+        return _drawing("; ".join(dict.fromkeys(labels)))
     cell = svg.closest("td")
     if cell is not None and has_fewer_children(cell, 4) and cell.text.strip() == svg.text.strip():
         return _saying(icon_in(cell))
@@ -58,7 +71,7 @@ def _for_picture(picture: Element) -> Element | None:
     """A short label is that of an icon or a logo."""
     label = picture.attr("aria-label") or squeeze(" ".join(picture.stripped_strings))
     is_plea = re.search("browser|support", label) is not None
-    return _saying(f"[Drawing: {label[:_LONGEST_LABELS]}]") if label.count(" ") > 3 and not is_plea else None
+    return _drawing(label) if label.count(" ") > 3 and not is_plea else None
 
 
 def _for_script(script: Element) -> Element | None:
@@ -67,7 +80,7 @@ def _for_script(script: Element) -> Element | None:
 
 
 def _for_select(select: Element) -> Element | None:
-    chosen = select.select_one("option[selected]")
+    chosen = select.select_one("option[selected]") or select.select_one("option")
     return _saying(f"[{line(chosen)[:100]}]") if chosen is not None and chosen.text.strip() else None
 
 
@@ -81,6 +94,7 @@ def _for_textarea(area: Element) -> Element | None:
 _STAND_INS = {
     "svg": _for_drawing,
     "canvas": _for_picture,
+    "iframe": _for_inline_frame,
     "script": _for_script,
     "select": _for_select,
     "textarea": _for_textarea,

@@ -8,7 +8,7 @@ from turbohtml import Element
 from webpith.document import Wall
 
 from . import walls
-from .buttons import remove_controls
+from .buttons import remove_commands, remove_controls
 from .callouts import mark_callouts
 from .code import make_pre_elements, normalise_code
 from .deferred import place_deferred_content, resolve_noscript
@@ -16,6 +16,7 @@ from .embedded import remove_non_text
 from .footnotes import Footnote, bracket_sidenotes, find_footnotes, restore_footnotes
 from .headings import clean_headings, remove_stray_marks
 from .hidden import HiddenText
+from .left_out import LeftOut
 from .looks import LookReader
 from .maths import normalise_maths, replace_tex_scripts
 from .menus import shorten_menus
@@ -50,12 +51,17 @@ class Prepared:
     hidden: HiddenText
     tabs: list[list[Tab]]
     footnotes: list[Footnote]
+    left_out: LeftOut | None = None
+    """None until the main content is chosen, and where everything is wanted."""
 
     def finish(self) -> None:
         """Once the content is chosen, give it the labels, notes and boxes that it is rendered with."""
         restore_footnotes(self.body, self.footnotes)
         self.notes += label_panels(self.tabs)
         remove_controls(self.body)
+        if self.left_out is not None:
+            self.left_out.words_within += remove_commands(self.body)
+            self.notes[:0] = self.left_out.notes()
         remove_stray_marks(self.body)
         self.notes += self.hidden.finish()
         mark_callouts(self.body)

@@ -261,5 +261,7 @@ class InlineMarkdown(Walk):
             self.parts.append(" ")
         elif (value := element.attr("value")) and element.matches(_SHOWS_ITS_VALUE):
             self.parts.append(f" [{squeeze(visible(value[:500]))}] ")
+        elif (hint := element.attr("placeholder")) and element.matches(_SHOWS_ITS_VALUE):
+            self.parts.append(f" [Placeholder: {squeeze(visible(hint[:500]))}] ")
         elif element.attr("type") != "hidden":  # the field stands between its label and its error
             self.parts.append(" ")
