@@ -4,14 +4,16 @@ import asyncio
 import json
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
+import documents
 import pytest
 from servers import Answer, article
 from sites.replies import CASES
 from sites.replies.case import README, text
 from sites.replies.code_hosts import API, GITLAB_ISSUE, NOTES, PROJECT, RAW, REPO
-from sites.replies.others import ABSTRACT_PAGE, FEED, PLAYER
+from sites.replies.others import ABSTRACT_PAGE, FEED, PLAYER, deepwiki
 from sites.replies.packages import MANIFEST, PACKUMENT
 from sites.replies.threads import STACK, stack_post
 
@@ -171,6 +173,29 @@ async def test_gitlab_s_comments_without_a_token_are_paged_by_a_cursor(fetch):
     assert page.content.count("Comment ") == 3 and not page.notes
 
 
+async def test_a_folder_under_gitlab_s_blob_address_and_one_that_is_not_there(fetch):
+    def tree(seen):
+        is_there = (seen.query["ref"], seen.query.get("path")) == ("main", "docs")
+        return [{"name": "guide.md", "path": "docs/guide.md", "type": "blob"}] if is_there else []
+
+    page = await fetch("https://gitlab.com/acme/tools/relay/-/blob/main/docs", {f"{PROJECT}/repository/tree": tree})
+    assert page.via == "gitlab" and "guide.md" in page.content
+    assert (await fetch("https://gitlab.com/acme/tools/relay/-/tree/main/dogs")).error.code == "not_found"
+
+
+async def test_a_topic_that_lost_some_posts_is_read_again(fetch):
+    case = CASES["discourse"]
+    page = await fetch(f"{case.url}/4", dict.fromkeys(case.routes, Answer("", 503)) | dict([*case.routes.items()][:1]))
+    assert "Only 2 of 4 posts" in page.notes[-1]
+    page = await fetch(f"{case.url}/4", case.routes)
+    assert "That works" in page.content and 'section="#post_4"' in page.notes[0]
+
+
+async def test_an_author_s_honour_is_not_her_name(fetch):
+    routes = {"openlibrary.org": {"name": "Ana A", "title": "OBE"}}
+    assert (await fetch("https://openlibrary.org/authors/OL8A", routes)).title == "Ana A"
+
+
 async def test_a_file_in_gitlab_s_lfs(fetch):
     def raw(seen):
         return text("The data\n" if seen.query.get("lfs") == "true" else "version https://git-lfs.github.com/spec/v1")
@@ -266,17 +291,17 @@ async def test_a_video_without_captions(fetch):
     assert "no captions" in page.notes[0]
 
 
+@pytest.mark.parametrize("chapters", ["", "0:00 Intro\n1:30 Caps\n"])
+async def test_a_time_in_a_description_that_is_no_chapter_stays(chapters, fetch):
+    corrections = "Corrections:\n0:20 Five tries\n0:50 Not six"
+    details = PLAYER["videoDetails"] | {"shortDescription": chapters + corrections}
+    page = await fetch(VIDEO.url, VIDEO.routes | {PLAYER_ROUTE: PLAYER | {"videoDetails": details}})
+    assert page.content.endswith(f"## Description\n\n{corrections}\n") and "### Five" not in page.content
+    assert ("### Caps" in page.content) == bool(chapters)
+
+
 def small_pdf(words):
-    stream = f"BT /F1 12 Tf 72 700 Td ({words}) Tj ET"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>>>",
-        f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
-    return text(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R/Size 6>>\n%%EOF", "application/pdf")
+    return text(documents.pdf(words), "application/pdf")
 
 
 @pytest.mark.parametrize(
@@ -350,13 +375,25 @@ async def test_one_page_of_a_deepwiki_or_an_answer(rest, shown, fetch):
     assert "Relay delivers." not in page.content
 
 
+async def test_deepwiki_pages_that_share_a_title_are_all_given(fetch):
+    wiki = "# Page: Setup\n\nOf the client.\n\n# Page: Caps\n\nFive.\n\n# Page: Setup\n\nOf the server."
+    page = await fetch("https://deepwiki.com/acme/relay/3.1-setup", {"mcp.deepwiki.com": partial(deepwiki, wiki=wiki)})
+    assert "Of the server." in page.content and "Five." not in page.content
+
+
+async def test_context7_s_separators_go_and_dashes_in_code_stay(fetch):
+    code = f"```\n{'-' * 70}\nRan 3 tests\n```"
+    page = await fetch("https://context7.com/acme/relay", {"context7.com": text(f"{code}\n\n{'-' * 32}\n\nMore")})
+    assert code in page.content and page.content.count("-" * 32) == 2
+
+
 async def test_sonarcloud_says_what_it_left(fetch):
     reply = {"paging": {"total": 900}, "hotspots": [{"message": "Check this"}] * 100}
     page = await fetch(
-        "https://sonarcloud.io/project/security_hotspots?id=relay", {"sonarcloud.io/api/hotspots/search": reply}
+        "https://sonarcloud.io/project/security_hotspots?id=relay&cwe=79", {"sonarcloud.io/api/hotspots/search": reply}
     )
     assert page.content.count("Check this") == 500
-    assert "500 of 900" in page.notes[0]
+    assert page.notes[0] == "The list is not filtered by cwe." and "500 of 900" in page.notes[1]
 
 
 async def test_the_live_probe_tries_every_reader(runtime, internet, fetch):

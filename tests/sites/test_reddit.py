@@ -40,7 +40,7 @@ async def test_a_block_page_is_no_content(fetch, browser):
     assert page.error.code == "bot_challenge"
 
 
-async def test_a_thread_through_the_user_s_own_token(fetch):
+async def test_a_thread_through_the_user_s_own_token(fetch, internet):
     def listing(kind, **fields):
         return {"data": {"children": [{"kind": kind, "data": fields}, {"kind": "more", "data": {}}]}}
 
@@ -48,6 +48,8 @@ async def test_a_thread_through_the_user_s_own_token(fetch):
     reply = [listing("t3", title="Retries never stop", num_comments=3), listing("t1", replies=replies)]
     hosts = {"hosts": {"oauth.reddit.com": {"headers": {"Authorization": "Bearer 0123456789"}}}}
     check_thread(await fetch(URL, {"oauth.reddit.com/comments/abc123": reply}, hosts))
+    check_thread(await fetch(f"{URL}b2/", settings=hosts))
+    assert [request.query.get("comment") for request in internet.requests] == [None, "b2"]
 
 
 @pytest.mark.parametrize(

@@ -127,10 +127,10 @@ class Api:
                 async with asyncio.timeout(min(_OPTIONAL_SECONDS, self.seconds_left * 0.85)):
                     return await work
             except Exception as error:
+                self.worth_retrying |= not isinstance(error, WebpithError) or error.failure.retryable
                 if what:
                     self.notes.append(f"{what} could not be read: {reason(error)}")
                     self._context.losses.append(failure(code_of(error), self.notes[-1]))
-                    self.worth_retrying |= not isinstance(error, WebpithError) or error.failure.retryable
                 return None
 
         task = self.start(attempt())

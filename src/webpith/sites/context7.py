@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from webpith.content.markdown.code import split_fences
 from webpith.document import Document
 from webpith.errors import WebpithError
 from webpith.system.net.urls import Url, parse_url
@@ -15,6 +16,7 @@ PATH = r"(?!/(?:api|docs|blog|dashboard|skills)/)(?P<library>(?:/(?!llms\.txt)[\
 PROBE = "https://context7.com/pallets/flask"
 
 _OVERVIEW = "overview, installation and basic usage"
+_SEPARATOR = re.compile(r"\n-{20,}\n")
 
 
 class Moved(Struct):
@@ -38,14 +40,10 @@ async def read(api: Api, url: Url, library: str) -> Document:
     if response.status == 202:
         raise WebpithError("not_ready", f"Context7 is still indexing {library}: not ready.", "Try again later.")
     text = checked(response).text
-    if (
-        response.media_type == "application/json"
-        or text.lstrip()[:9].lower() in ("", "<!doctype")
-        or text.startswith("<html")
-    ):
+    if response.media_type == "application/json" or re.match(r"(?i)\s*(?:\Z|<!doctype|<html)", text):
         raise changed("it is not the text that was asked for")
     if not topic:
         api.notes.append("These snippets are an overview; add ?topic=WORDS to the address for others.")
     writer = DocumentWriter(f"{library[1:]} on Context7", {"Topic": topic})
-    writer.body(re.sub(r"\n-{20,}\n", "\n", text))
+    writer.body("".join(part if is_code else _SEPARATOR.sub("\n", part) for part, is_code in split_fences(text)))
     return writer.document(url.href)

@@ -27,30 +27,34 @@ async def read(api: Api, url: Url, repository: str, page: str) -> Document:
         writer = DocumentWriter(f"{repository} on DeepWiki", {"Question": question})
         tool = tools[0] if tools else "ask_wiki_question"
         writer.body(_text(await session.call(tool, repoName=repository, question=question)))
+        document = writer.document(url.href)
     else:
         text = _text(await session.call("read_wiki_contents", repoName=repository))
-        writer = await api.compute(_write_wiki, text, repository, page)
-        if page and writer.title.startswith(repository):
-            api.notes.append(f"No page is called {one_line(page, 60)}, so this is the whole wiki.")
+        document = await api.compute(_write_wiki, text, repository, page, url.href)
     api.notes.append("A model wrote this from the repository's code, so it may be wrong or out of date.")
-    return writer.document(url.href)
+    return document
 
 
-def _write_wiki(text: str, repository: str, page: str) -> DocumentWriter:
+def _write_wiki(text: str, repository: str, page: str, url: str) -> Document:
+    """An address names a page by number and title. The text has only titles, so all pages of that title are given."""
     before, *parts = re.split(r"^# Page: (.*)\n+(?:# \1\n)?", text, flags=re.M)
     pages = list(zip(parts[::2], parts[1::2], strict=True))
     code = f"https://github.com/{repository}/blob/HEAD/"
-    for title, body in pages:
-        if page and _letters(title) == _letters(re.sub(r"^[\d.]+-", "", page)):
-            writer = DocumentWriter(f"{title} · {repository} on DeepWiki")
-            writer.body(Body(body, base=code))
-            return writer
+    wanted = _letters(re.sub(r"^[\d.]+-", "", page))
+    named = [(title, body) for title, body in pages if page and _letters(title) == wanted]
+    if len(named) == 1:
+        writer = DocumentWriter(f"{named[0][0]} · {repository} on DeepWiki")
+        writer.body(Body(named[0][1], base=code))
+        return writer.document(url)
     writer = DocumentWriter(f"{repository} on DeepWiki")
     writer.body(before)
-    for title, body in pages:
+    for title, body in named or pages:
         writer.heading(2, title)
         writer.body(Body(body, base=code), 2)
-    return writer
+    document = writer.document(url)
+    if page and not named:
+        document.notes.append(f"No page is called {one_line(page, 60)}, so this is the whole wiki.")
+    return document
 
 
 def _letters(text: str) -> str:

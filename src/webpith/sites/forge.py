@@ -44,8 +44,5 @@ async def how_built(
     api: Api, paths: Iterable[str], text_of: Callable[[str], Coroutine[Any, Any, str]]
 ) -> dict[str, object]:
     known = set(paths)
-    reads = {path: api.optional("", text_of(path)) for path in worth_reading(sorted(known))}
-    texts = {path: text for path, read in reads.items() if (text := await read) is not None}
-    if unread := [path for path in reads if path not in texts]:
-        api.notes.append(f"Commands may be missing: {', '.join(unread)} could not be read.")
-    return building(known, texts)
+    reads = {path: api.optional(f"The commands in {path}", text_of(path)) for path in worth_reading(sorted(known))}
+    return building(known, {path: text for path, read in reads.items() if (text := await read) is not None})

@@ -12,7 +12,7 @@ from webpith.snapshot import Snapshot
 from webpith.system.net.messages import Response
 from webpith.system.net.urls import Url
 
-from .api import Api, list_of, parse, quoted, with_query
+from .api import Api, list_of, missing, parse, quoted, with_query
 from .catalog import is_listed
 from .forge import at_ref, file_snapshot, how_built
 from .maps import RepositoryFile, RepositoryMap
@@ -133,14 +133,21 @@ class GitLab:
 
     async def folder(self, ref: str, path: str, recursive: bool = False) -> tuple[str, str, list[Entry]]:
         params = {"ref": ref, "path": path, "recursive": "true" if recursive else ""}
-        return ref, path, await self.whole_list("Files", "/repository/tree", Entry, params)
+        entries = await self.whole_list("Files", "/repository/tree", Entry, params)
+        if not entries:  # git has no empty folders, and before 17.7 GitLab answered so for a wrong path
+            raise missing("There is no such folder.")
+        return ref, path, entries
 
 
 async def read(api: Api, url: Url, name: str, kind: str, rest: str) -> Repository | Thread | Snapshot | None:
     gitlab = GitLab(api, url, name)
     if kind in ("blob", "raw"):
-        return await file_snapshot(api, url, await at_ref(rest, gitlab.file))
-    if kind == "tree":
+        try:
+            return await file_snapshot(api, url, await at_ref(rest, gitlab.file))
+        except WebpithError as error:
+            if kind == "raw" or error.code != "not_found":
+                raise
+    if kind in ("blob", "tree"):  # a README's links to folders lead to /blob/
         ref, path, entries = await at_ref(rest, gitlab.folder)
         page = Repository(name=f"{name}/{path}".rstrip("/"), facts={"Ref": ref}, entries=_names(entries))
         page.files_at = f"{gitlab.home}/-/blob/{quoted(rest)}/"

@@ -26,6 +26,7 @@ class Reference(Struct):
 
 class Record(Struct):
     title: str = ""
+    """For an author, an honour such as `OBE`."""
     name: str = ""
     subtitle: str = ""
     description: Text = ""
@@ -66,7 +67,7 @@ async def read(api: Api, url: Url, key: str) -> Document:
         "Work": [_SITE + work.key for work in record.works],
         "First sentence": _text(record.first_sentence),
     }
-    writer = DocumentWriter(": ".join(filter(None, (record.title or record.name, record.subtitle))), facts)
+    writer = DocumentWriter(": ".join(filter(None, (record.name or record.title, record.subtitle))), facts)
     writer.body(_text(record.description or record.bio))
     return writer.document(url.href, ", ".join(filter(None, names)))
 

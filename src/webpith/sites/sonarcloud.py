@@ -6,6 +6,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from webpith.document import Document
+from webpith.printable import one_line
 from webpith.system.net.urls import Url
 
 from .api import Api, changed, query_of
@@ -22,18 +23,9 @@ _METRICS = (
     "reliability_rating,security_rating,sqale_rating,new_violations,new_coverage"
 )
 _FILTERS = {
-    "branch",
-    "pullRequest",
-    "severities",
-    "types",
-    "tags",
-    "rules",
-    "languages",
-    "resolved",
-    "statuses",
-    "status",
+    *("branch", "pullRequest", "sinceLeakPeriod", "issues", "files", "languages", "rules", "tags", "types"),
+    *("severities", "impactSeverities", "impactSoftwareQualities", "resolved", "status", "statuses", "issueStatuses"),
 }
-_FILTERS |= {"issueStatuses", "impactSeverities", "impactSoftwareQualities", "sinceLeakPeriod", "issues", "files"}
 _LISTS = {
     "issues": ("issues/search", "componentKeys", "issues"),
     "security_hotspots": ("hotspots/search", "projectKey", "hotspots"),
@@ -98,6 +90,8 @@ async def read(api: Api, url: Url, page: str) -> Document | None:
         return None
     filters = {name: value for name, value in query.items() if name in _FILTERS}
     if page in _LISTS:
+        if ignored := sorted(query.keys() - _FILTERS - {"id", "project", "open"}):
+            api.notes.append(f"The list is not filtered by {one_line(', '.join(ignored))}.")
         return await _read_list(api, url, project, page, filters)
     params = {"component": project, "metricKeys": _METRICS, **filters}
     component = (await api.json(f"{_API}/measures/component", Measures, params)).component
@@ -122,7 +116,7 @@ async def _read_list(api: Api, url: Url, project: str, page: str, filters: Mappi
 
     rows, total = await ask(1)
     last = min(-(-total // len(rows)), _MOST_PAGES) if rows else 1
-    for task in [api.optional("", ask(number)) for number in range(2, last + 1)]:
+    for task in [api.optional(f"Some {field}", ask(number)) for number in range(2, last + 1)]:
         rows += more[0] if (more := await task) else []
     if len(rows) < total:
         api.notes.append(

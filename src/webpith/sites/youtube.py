@@ -42,7 +42,7 @@ _CLIENTS = (
 )
 _PARAGRAPH_SECONDS = 30  # it then ends with a sentence, or at twice this
 _CUE = re.compile(r'<(?:text start="([\d.]+)"|p t="(\d+)")[^<>]*(?<!/)>((?:[^<]|</?(?:s|font|i|b|u|br)\b[^<>]*>)*+)')
-_LISTED_CHAPTER = re.compile(r"^\W{0,4}?((?:\d{1,2}:)?\d{1,3}:\d\d)[\s)\]:|–—-]+(.+)$", re.M)
+_LISTED_CHAPTER = re.compile(r"\W{0,4}?((?:\d{1,2}:)?\d{1,3}:\d\d)[\s)\]:|–—-]+(.+)")
 _PAGE_CHAPTER = re.compile(
     r'"chapterRenderer":\{"title":\{"simpleText":("(?:[^"\\]|\\.)*+")\},"timeRangeStartMillis":(\d+)'
 )
@@ -116,14 +116,13 @@ async def read(api: Api, url: Url, video: str) -> Document | None:
         "Languages": len(languages) > 1 and languages,
     }
     writer = DocumentWriter(details.title, facts)
-    chapters = _chapters(details.shortDescription, page)
+    listed, description = _listed_chapters(details.shortDescription)
+    chapters = _shown_chapters(page) or listed
     writer.bullets((f"{_clock(start)} {title}" for start, title in chapters), "Chapters")
     if cues:
         writer.heading(2, "Transcript")
         _write_transcript(writer, cues, chapters)
-    if description := (
-        _LISTED_CHAPTER.sub("", details.shortDescription) if chapters else details.shortDescription
-    ).strip():
+    if description:
         writer.heading(2, "Description")
         writer.body(description, 2)
     return writer.document(url.href, details.author)
@@ -200,8 +199,10 @@ def _choose(api: Api, tracks: Tracks, language: str) -> Track | None:
         exact = [track for track in alike if track.languageCode.lower() == code and track.kind != "asr"]
         return next(iter(exact + alike), None)
 
-    if not listed or (language and (wanted := find(language))):
-        return wanted if listed else None
+    if not listed:
+        return None
+    if language and (wanted := find(language)):
+        return wanted
     audio = tracks.audioTracks[tracks.defaultAudioTrackIndex :][:1]
     default = [
         track for at, track in enumerate(tracks.captionTracks) if audio and at == audio[0].defaultCaptionTrackIndex
@@ -222,20 +223,30 @@ async def _read_cues(api: Api, track: Track) -> list[tuple[float, str]]:
     xml = await api.text(track.baseUrl.replace("&fmt=srv3", ""), anonymous=True)
     cues = []
     for seconds, milliseconds, marked in _CUE.findall(xml):
-        text = re.sub(r"</?(?:s|font|i|b|u)\b[^<>]*>", "", unescape(marked))  # entities are escaped twice
-        if words := unescape(text).split():
+        text = re.sub(r"</?(?:s|font|i|b|u)\b[^<>]*>", "", re.sub(r"<br ?/?>", " ", unescape(marked)))
+        if words := unescape(text).split():  # entities are escaped twice
             cues.append((float(seconds) if seconds else int(milliseconds) / 1000, " ".join(words)))
     if not cues:
         raise WebpithError("bad_reply", "YouTube sent no captions.")
     return cues
 
 
-def _chapters(description: str, page: str) -> list[tuple[int, str]]:
-    """The page's, which include automatic ones, else those that the description lists."""
-    if shown := {int(start) // 1000: parse(title, str) for title, start in _PAGE_CHAPTER.findall(page)}:
-        return sorted(shown.items())
-    listed = [(_seconds(clock), title.strip()) for clock, title in _LISTED_CHAPTER.findall(description)]
-    return sorted(listed) if len(listed) > 1 else []
+def _shown_chapters(page: str) -> list[tuple[int, str]]:
+    """Those of the watch page, which include automatic ones."""
+    return sorted({int(start) // 1000: parse(title, str) for title, start in _PAGE_CHAPTER.findall(page)}.items())
+
+
+def _listed_chapters(description: str) -> tuple[list[tuple[int, str]], str]:
+    """The chapters, and the rest of the description. They count up from 0:00; other times, as of corrections, stay."""
+    chapters: list[tuple[int, str]] = []
+    rest: list[str] = []
+    for line in description.split("\n"):
+        found = _LISTED_CHAPTER.fullmatch(line)
+        if found and (_seconds(found[1]) > chapters[-1][0] if chapters else not _seconds(found[1])):
+            chapters.append((_seconds(found[1]), found[2].strip()))
+        else:
+            rest.append(line)
+    return (chapters, "\n".join(rest).strip()) if len(chapters) > 1 else ([], description.strip())
 
 
 def _write_transcript(writer: DocumentWriter, cues: list[tuple[float, str]], chapters: list[tuple[int, str]]) -> None:

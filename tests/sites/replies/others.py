@@ -54,14 +54,14 @@ seconds.<sup class="mw-ref reference" id="cite_ref-1" typeof="mw:Extension/ref">
 WIKI = "# Page: Overview\n\n# Overview\n\nRelay delivers.\n\n# Page: Retry Policy\n\n## Caps\n\nFive tries."
 
 
-def deepwiki(request):
+def deepwiki(request, wiki=WIKI):
     message = request.json
     if message["method"] != "initialize" and request.headers["mcp-session-id"] != "s1":
         return Answer("", 400)
     if "id" not in message:
         return Answer("", 202)
     call = message["params"]
-    words = {"read_wiki_contents": WIKI, "ask_wiki_question": "It stops after five."}.get(call.get("name"), "")
+    words = {"read_wiki_contents": wiki, "ask_wiki_question": "It stops after five."}.get(call.get("name"), "")
     result = {"tools": [{"name": "ask_wiki_question"}], "content": [{"type": "text", "text": words}]}
     event = json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result})
     return Answer(

@@ -4,10 +4,11 @@ from asyncio import Task
 
 from msgspec import Struct
 
+from webpith.content.markdown.blocks import fenced
 from webpith.document import Document
 from webpith.sites.api import list_of, query_of
 from webpith.sites.shapes.thread import FileChange, Post, Thread, nest
-from webpith.sites.shapes.writer import Body, DocumentWriter, counted, day, fenced, joined
+from webpith.sites.shapes.writer import Body, DocumentWriter, counted, day, joined
 from webpith.system.net.urls import Url
 
 from .client import GitHub, User

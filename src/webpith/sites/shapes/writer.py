@@ -11,7 +11,7 @@ from msgspec import Struct
 from webpith import printable
 from webpith.content.addresses import join_url
 from webpith.content.files.markdown import read_markdown
-from webpith.content.markdown.blocks import fence_for, scan
+from webpith.content.markdown.blocks import fenced, scan
 from webpith.content.markdown.code import split_fences
 from webpith.content.markdown.links import Span, address_spans, edited, find_links
 from webpith.document import Anchor, Document
@@ -76,7 +76,7 @@ class DocumentWriter:
             self.add(text)
 
     def code(self, text: str, language: str = "") -> None:
-        self.add(fenced(text, language))
+        self.add(fenced(text.removesuffix("\n"), language))
 
     def body(self, body: Body | str, under: int = 1) -> None:
         """Its headings go below level `under`."""
@@ -121,11 +121,6 @@ def embedded(body: Body, under: int) -> str:
             done = block.end
     is_open = blocks and blocks[-1].kind == "code" and blocks[-1].body_end >= len(text)
     return "".join([*parts, text[done:].rstrip(), f"\n{blocks[-1].closer}" if is_open else ""])
-
-
-def fenced(text: str, language: str = "") -> str:
-    fence = fence_for(text)
-    return f"{fence}{language}\n{text.removesuffix(chr(10))}\n{fence}"
 
 
 def day(moment: str | float) -> str:

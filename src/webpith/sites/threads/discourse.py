@@ -56,7 +56,8 @@ async def read(api: Api, url: Url, folder: str, topic: str, linked: str) -> Thre
     entries = {entry.id: entry for entry in found.post_stream.posts}
     rest = [number for number in found.post_stream.stream[:_MOST_POSTS] if number not in entries]
     batches = [rest[at : at + _POSTS_A_REQUEST] for at in range(0, len(rest), _POSTS_A_REQUEST)]
-    for task in [api.optional("", api.json(f"{address}/posts.json", Posts, {"post_ids[]": ids})) for ids in batches]:
+    requests = (api.json(f"{address}/posts.json", Posts, {"post_ids[]": ids}) for ids in batches)
+    for task in [api.optional("Some posts", request) for request in requests]:
         if more := await task:
             entries |= {entry.id: entry for entry in more.post_stream.posts}
     ordered = sorted(entries.values(), key=lambda entry: entry.post_number)
@@ -65,9 +66,9 @@ async def read(api: Api, url: Url, folder: str, topic: str, linked: str) -> Thre
         api.notes.append(
             f"Only {len(entries)} of {total} posts were read; via=http on {address}/NUMBER gives those around one."
         )
-    if linked not in ("", "1"):
-        api.notes.append(f'This is the whole topic; section="#post_{linked}" gives the post in the address.')
     replies = [entry for entry in ordered[1:] if entry.post_type != _SMALL_ACTION]
+    if any(str(entry.post_number) == linked for entry in replies):
+        api.notes.append(f'This is the topic from its start; section="#post_{linked}" gives the post in the address.')
     tags = [tag if isinstance(tag, str) else tag.get("name") for tag in found.tags]
     solution = next((f"post {entry.post_number}" for entry in replies if entry.accepted_answer), "")
     return Thread(

@@ -15,7 +15,10 @@ from webpith.snapshot import Snapshot
 from webpith.system.net.messages import status_error
 from webpith.system.net.urls import Url
 
-PATH = r"(?:/(?:r|u|user)/[\w-]+)?/(?:comments/(?P<post>\w+)(?:/.*)?|s/\w+|(?P<short>[a-z0-9]{5,8}))"
+PATH = (
+    r"(?:/(?:r|u|user)/[\w-]+)?"
+    r"/(?:comments/(?P<post>\w+)(?:/[^/]*/(?P<comment>\w+))?(?:[/.].*)?|s/\w+|(?P<short>[a-z0-9]{5,8}))"
+)
 PROBE = "https://www.reddit.com/r/redditdev/comments/2gmzqe/"
 
 _OAUTH = "https://oauth.reddit.com"
@@ -51,12 +54,12 @@ class Listing(Struct):
     data: Children
 
 
-async def read(api: Api, url: Url, post: str, short: str) -> Thread | Snapshot | None:
+async def read(api: Api, url: Url, post: str, comment: str, short: str) -> Thread | Snapshot | None:
     if short and url.host != "redd.it":
         return None
     if (post or short) and api.has_login(_OAUTH):
         try:
-            return await _from_api(api, post or short)
+            return await _from_api(api, post or short, comment)
         except WebpithError as error:
             api.notes.append(f"Reddit's API failed, so this is from the page: {reason(error)}")
     address = f"https://www.reddit.com{f'/comments/{short}' if short else url.path.removesuffix('.json')}"
@@ -96,10 +99,9 @@ def _final(error: WebpithError) -> FinalError:
     return FinalError.like(error, message=f"{error.failure.message} {_CLOSED}")
 
 
-async def _from_api(api: Api, post: str) -> Thread:
-    opening, comments = await api.json(
-        f"{_OAUTH}/comments/{post}", tuple[Listing, Listing], {"raw_json": 1, "limit": 500}
-    )
+async def _from_api(api: Api, post: str, comment: str) -> Thread:
+    params = {"raw_json": 1, "limit": 500, "comment": comment}
+    opening, comments = await api.json(f"{_OAUTH}/comments/{post}", tuple[Listing, Listing], params)
     fields = opening.data.children[0].data
     facts = {"In": f"r/{fields.subreddit}", "Link": not fields.is_self and fields.url}
     thread = Thread(title=fields.title, opening=_post(fields), facts=facts, posts=_replies(comments))
