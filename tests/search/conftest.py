@@ -3,6 +3,7 @@ from search.mock_engines import GENERAL
 from search.virtual_clock import virtual_clock
 
 from webpith import Web
+from webpith.system.browser.pool import Browser
 from webpith.system.net.client import Client
 
 
@@ -20,7 +21,7 @@ def _general_engines_only(request, home, monkeypatch):
 @pytest.fixture
 async def clock(internet):
     """Time is virtual: `asyncio.sleep(3600)` returns at once, an hour later."""
-    with virtual_clock(internet, Client):
+    with virtual_clock(internet, Client, Browser):
         yield
 
 
@@ -38,6 +39,6 @@ async def keyed(clock):
 
 @pytest.fixture
 async def real_time_web(internet):
-    """For tests in which a browser, a worker or another process takes part."""
+    """For tests in which the store is locked, which only real time gets past."""
     async with Web() as opened:
         yield opened

@@ -27,8 +27,7 @@ async def test_a_reply_takes_about_sixty_tokens_a_result(internet, web):
     assert 8 * 50 < len(reply.text.encode()) / 4 < 8 * 68
 
 
-async def test_the_id_gives_the_results_back(internet, real_time_web):
-    web = real_time_web
+async def test_the_id_gives_the_results_back(internet, web):
     serve(internet, brave=0)
     found = await web.search("retry limit", provider="brave")
     (saved,) = await web.fetch(found.id)
@@ -36,7 +35,7 @@ async def test_the_id_gives_the_results_back(internet, real_time_web):
 
 
 @pytest.mark.parametrize(("budget", "limit", "top"), [(20000, 8, 3), (20000, 100, 16), (2000, 40, 0), (3000, 8, 5)])
-async def test_replies_keep_to_the_budget(budget, limit, top, internet):
+async def test_replies_keep_to_the_budget(budget, limit, top, internet, clock):
     serve(internet, brave=0)
     internet["*"] = article(
         "Long", *(f"Case {n}: the retry limit is five, says the relay's manual." for n in range(400))
@@ -56,10 +55,10 @@ def test_an_answer_and_its_sources_share_the_budget(words):
     assert ("1. retry limit" in text, "größer" in text, "Cut to fit" in text) == (True, True, words > 10)
 
 
-async def test_a_top_page_that_fails_leaves_the_others(internet, real_time_web):
+async def test_a_top_page_that_fails_leaves_the_others(internet, web):
     serve(internet, brave=0)
     internet["site1.example"] = article()
-    found = await real_time_web.search("failed delivery", provider="brave", fetch_top=2)
+    found = await web.search("failed delivery", provider="brave", fetch_top=2)
     assert (found.pages[0].error.code, "five times" in found.pages[1].content) == ("not_found", True)
 
 

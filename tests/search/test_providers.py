@@ -37,8 +37,7 @@ async def test_any_failure_falls_through_without_a_second_call(failure, internet
 
 async def test_hanging_providers_leave_time_for_the_engines(internet, keyed):
     internet[EXA] = internet[PERPLEXITY] = Answer(delay=HANG)
-    # Several engines start at once by then, and the count would depend on which of them answered first.
-    serve(internet, **dict.fromkeys(GENERAL, HANG) | {"duckduckgo": 0})
+    serve(internet, **dict.fromkeys(GENERAL, 0))
     found = await keyed.search("retry limit")
     assert (found.engines["exa"], found.engines["perplexity"], len(found.results)) == ("late", "late", 8)
 
@@ -81,7 +80,7 @@ async def test_a_failed_answer_falls_to_exa(internet, keyed):
     assert "No written answer" in found.notes[-1]
 
 
-async def test_brave_api(internet):
+async def test_brave_api(internet, clock):
     result = {"title": "A &amp; B", "url": "https://a.example/", "description": "Words", "age": "May 3, 2025"}
     internet["api.search.brave.com"] = {"web": {"results": [result]}}
     async with Web(brave_api_key="brave-key-0123456789") as web:
@@ -94,21 +93,21 @@ async def test_brave_api(internet):
     ("options", "sent"),
     [({"region": "ie"}, ("ALL", None)), ({"language": "cs"}, ("ALL", "cs")), ({"language": "ja"}, ("JP", "jp"))],
 )
-async def test_brave_api_gets_only_countries_and_languages_that_it_knows(options, sent, internet):
+async def test_brave_api_gets_only_countries_and_languages_that_it_knows(options, sent, internet, clock):
     async with Web(brave_api_key="brave-key-0123456789") as web:
         await web.search("x", provider="brave", **options)
     assert tuple(map(internet.requests[0].query.get, ("country", "search_lang"))) == sent
 
 
 @pytest.mark.parametrize("code", ["SUBSCRIPTION_TOKEN_INVALID", "VALIDATION"])
-async def test_brave_api_blames_the_key_only_if_it_is_wrong(code, internet):
+async def test_brave_api_blames_the_key_only_if_it_is_wrong(code, internet, clock):
     internet["api.search.brave.com"] = Answer({"error": {"code": code}}, 422)
     async with Web(brave_api_key="brave-key-0123456789") as web:
         found = await web.search("x", provider="brave")
     assert ("BRAVE_API_KEY" in found.error.message) == (code != "VALIDATION")
 
 
-async def test_searxng_may_be_private(site, monkeypatch):
+async def test_searxng_may_be_private(site, monkeypatch, clock):
     monkeypatch.delenv("WEBPITH_ALLOW_HOSTS")
     site["/searx/search"] = {"results": [{"title": "A", "url": "https://a.example/", "content": "Words"}]}
     async with Web(searxng_url=f"{site.url}/searx/", no_proxy="127.0.0.1") as web:

@@ -197,9 +197,9 @@ async def test_without_fallbacks_a_search_is_one_request(internet, web):
     assert len(internet.requests) == 2
 
 
-async def test_a_rest_holds_for_other_processes(internet, real_time_web):
+async def test_a_rest_holds_for_other_processes(internet, web):
     serve(internet, brave=BLOCKED["brave"])
-    await real_time_web.search("one", provider="brave")
+    await web.search("one", provider="brave")
     done = await asyncio.to_thread(run_command, "search", "two", "--provider", "brave", "--json")
     printed = json.loads(done.stdout)
     assert (done.returncode, printed["results"], printed["engines"]) == (1, [], {"brave": "resting"})
