@@ -1,16 +1,18 @@
 import asyncio
 import hashlib
 import json
-import threading
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from search.virtual_clock import virtual_clock
 from servers import Answer, article, run_command
 
-from webpith import WebpithError
+from webpith import Web, WebpithError
 from webpith.call import Call
+from webpith.operations.research.evidence import scrolling_link
 from webpith.operations.research.options import ResearchOptions
+from webpith.system.net.client import Client
 from webpith.tools.research import TOOL
 
 FACTS = {
@@ -43,6 +45,13 @@ def world(internet, monkeypatch):
     return internet
 
 
+@pytest.fixture
+async def web(world):
+    with virtual_clock(world, Client):
+        async with Web() as opened:
+            yield opened
+
+
 def read_json(folder, name):
     return json.loads((Path(folder) / "data" / name).read_text(encoding="utf-8"))
 
@@ -73,11 +82,11 @@ async def test_dead_sources_and_copies_are_replaced(world, web):
 
 
 async def test_reading_starts_before_the_last_search_ends(world, web):
-    results, reading, order = world.routes["search.example"], threading.Event(), []
-    world["retry0.example"] = lambda _: reading.set() or page("first", "retry")
-    world["search.example"] = lambda r: ("queue" in r.query["q"] and order.append(reading.wait(2.5))) or results(r)
-    await web.research("relay retry limit", queries=["relay queue messages"], bundle=False)
-    assert order[0]
+    results, steps = world.routes["search.example"], []
+    world["search.example"] = lambda request: Answer(results(request), delay=2 if "queue" in request.query["q"] else 0)
+    await web.research("relay retry limit", queries=["relay queue messages"], bundle=False, progress=steps.append)
+    steps = [(step.item, step.state) for step in steps]
+    assert steps.index(("https://retry0.example/", "read")) < steps.index(("relay queue messages", "searched"))
 
 
 async def test_the_deadline_keeps_what_has_arrived(world, web):
@@ -126,12 +135,37 @@ def test_the_command(world):
     assert done.returncode == 0 and "## relay queue messages" in done.stdout and "no verdict" in done.stderr
 
 
-async def test_a_quick_mirror_gives_way_to_the_better_ranked_page(world, web):
-    world["retry1.example"] = world.routes["retry0.example"]
-    world["retry0.example"] = Answer(world.routes["retry1.example"], delay=0.5)
-    world["retry3.example"] = Answer(page("late", "retry"), delay=1)
+@pytest.mark.parametrize("slow", [0, 1])
+@pytest.mark.parametrize("fuller", [False, True])
+async def test_of_two_copies_the_fuller_or_better_ranked_stays_whichever_is_quicker(slow, fuller, world, web):
+    more = "".join(f"<p>Remark {n} is found on this page alone, and nowhere else {n}.</p>" for n in range(9))
+    first = world.routes["retry0.example"]
+    for n, text in enumerate([first, first.replace("</main>", f"{more}</main>") if fuller else first]):
+        world[f"retry{n}.example"] = Answer(text, delay=1 if n == slow else 0)
+    world["retry3.example"] = Answer(page("late", "retry"), delay=2)
     result = await web.research("relay retry limit", max_sources=3, bundle=False)
-    assert [source.outcome for source in result.sources[:2]] == ["read", "duplicate"]
+    assert [source.outcome for source in result.sources[:2]] == (
+        ["duplicate", "read"] if fuller else ["read", "duplicate"]
+    )
+
+
+@pytest.mark.parametrize("slow", [0, 1])
+async def test_a_passage_that_pages_share_is_cited_from_the_better_ranked(slow, world, web):
+    for n in range(3):
+        text = page(f"site{n}", "retry").replace(f"says site{n}", "it says").replace(f"retry at site{n}", "Manual")
+        world[f"retry{n}.example"] = Answer(text, delay=1 if n == slow else 0)
+    result = await web.research("relay retry limit", max_sources=3, bundle=False)
+    assert result.evidence[0].url == "https://retry0.example/"
+
+
+async def test_a_wrong_filter_is_an_error_and_no_gap(world, web):
+    with pytest.raises(WebpithError, match="not a domain"):
+        await web.research("relay retry limit", include_domains="a|b")
+
+
+def test_a_link_keeps_the_route_of_a_docsify_page():
+    link = scrolling_link("https://a.example/#/guide", "limits", "Five tries")
+    assert link == "https://a.example/#/guide?id=limits:~:text=Five%20tries"
 
 
 async def test_part_of_a_code_block_leaves_no_fence_open(world, web):

@@ -92,6 +92,12 @@ async def test_bad_input_sends_nothing(options, message, internet, web):
     assert not internet.requests
 
 
+async def test_a_wrong_setting_that_only_reddit_needs_is_a_plain_error(internet, clock):
+    async with Web(engines=["bingo"]) as web:
+        with pytest.raises(WebpithError, match="invalid_setting"):
+            await web.search("x", provider="reddit", browser=False)
+
+
 async def test_results_are_published_as_they_arrive(internet, web):
     serve(internet, brave=rows("x", 2), mojeek=rows("x", 2, site="other"))
     sizes = []

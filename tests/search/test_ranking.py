@@ -87,6 +87,7 @@ async def test_one_site_does_not_fill_the_page(internet, web):
         ({"include_domains": "a.example/x, nota.example"}, ["a.example/x", "nota.example"]),
         ({"exclude_domains": ["*.a.example"]}, ["nota.example"]),
         ({"query": "retry site:a.example -site:docs.a.example"}, ["a.example/x"]),
+        ({"query": "retry -site:A.example/x/"}, ["docs.a.example/y", "nota.example"]),
     ],
 )
 async def test_domains_are_enforced(options, kept, internet, web):

@@ -13,8 +13,8 @@ _SAME_SITE = 0.6
 class Candidates:
     """The results of several searches, fused. Primary sources come first, and a site counts less once taken."""
 
-    def __init__(self) -> None:
-        self._lists: dict[str, dict[str, Result]] = {}
+    def __init__(self, queries: list[str]) -> None:
+        self._lists: dict[str, dict[str, Result]] = {query: {} for query in queries}  # ties go to the earlier query
         self._taken: set[str] = set()
         self._sites: Counter[str] = Counter()
 
@@ -27,7 +27,7 @@ class Candidates:
         results: dict[str, Result] = {}
         for name, listed in self._lists.items():
             for position, (key, result) in enumerate(listed.items()):
-                if key not in self._taken and (query is None or key in self._lists.get(query, ())):
+                if key not in self._taken and (query is None or key in self._lists[query]):
                     # Other queries' votes count, but not so much that a query gets only what all of them share.
                     weight = 1 if query in (None, name) else 0.25
                     scores[key] = scores.get(key, 0) + weight / (_RANK_DAMPING + position)

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from urllib.parse import quote
 
+from webpith.content.addresses import with_anchor
 from webpith.content.markdown.links import LINK_ADDRESS
 from webpith.content.markdown.text import plain_text
 from webpith.content.passages import Passage, Question, coverage, rank, split
@@ -107,5 +108,6 @@ def scrolling_link(url: str, anchor: str, markdown: str) -> str:
     lines = [re.sub(r"^\s*(?:[-*+]|\d+\.) ", "", line) for line in re.split(r"[\n\t]", plain_text(markdown))]
     words = next((line for line in lines if len(line.split()) >= 5), max(lines, key=len)).split()[:7]
     opening = " ".join(words)[:80]
-    text = f":~:text={quote(opening, safe='').replace('-', '%2D')}" if opening else ""
-    return f"{url}#{quote(anchor, safe='=:')}{text}".removesuffix("#")
+    link = with_anchor(url, quote(anchor, safe="=:"))
+    directive = f"{'' if '#' in link else '#'}:~:text={quote(opening, safe='').replace('-', '%2D')}"
+    return link + directive if opening else link

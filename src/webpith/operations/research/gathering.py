@@ -33,16 +33,24 @@ _TRIES_A_SOURCE = 3
 _SHORTEST_CHARS = 40
 
 
-class _Attempt(Struct):
+class _Attempt(Struct, eq=False):
+    """The reading of one search result."""
+
     source: Source
     query: str | None
     """The query on whose share it is read, if any."""
     started: float
     finished: bool = False
+    document: Document | None = None
+    fingerprint: frozenset[int] = frozenset()
+
+    @property
+    def is_read(self) -> bool:
+        return self.source.outcome == "read"
 
     @property
     def holds_place(self) -> bool:
-        return self.source.outcome == "read" if self.finished else time.monotonic() - self.started < _SLOW_SECONDS
+        return self.is_read if self.finished else time.monotonic() - self.started < _SLOW_SECONDS
 
 
 def timestamp() -> str:
@@ -55,21 +63,31 @@ class Gathering:
     def __init__(self, runtime: Runtime, options: ResearchOptions, call: Call, deadline: float) -> None:
         self.searched: dict[str, str] = {}
         """For each finished search, why it gave nothing, or "" if it gave results."""
-        self.pages: list[tuple[Source, Document]] = []
-        self.notes: list[str] = []
         self.finished = False
         self._runtime, self._options, self._call, self._deadline = runtime, options, call, deadline
         self._queries = options.all_queries
-        self._candidates = Candidates()
+        self._candidates = Candidates(self._queries)
         self._attempts: list[_Attempt] = []
-        self._identities: list[tuple[Source, frozenset[int]]] = []
         self._changed = asyncio.Event()
 
     @property
     def sources(self) -> list[Source]:
         return [attempt.source for attempt in self._attempts]
 
+    @property
+    def pages(self) -> list[tuple[Source, Document]]:
+        """Those that were read, in the order in which they were chosen, however they arrived."""
+        return [(each.source, each.document) for each in self._attempts if each.document and each.is_read]
+
     async def run(self) -> None:
+        """Raises if the options or settings allow no search."""
+        try:
+            await self._gather()
+        except* WebpithError as errors:
+            raise errors.exceptions[0] from None
+        self.finished = True
+
+    async def _gather(self) -> None:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(self._search(query)) for query in self._queries]
             while len(self.pages) < self._options.max_sources:
@@ -84,7 +102,6 @@ class Gathering:
                         await self._changed.wait()
             for task in tasks:
                 task.cancel()
-        self.finished = True
 
     def _next_attempt(self) -> _Attempt | None:
         """Each query has an even share of the places; what is left goes to the best of all once all have answered."""
@@ -124,22 +141,17 @@ class Gathering:
             recency=options.recency,
         )
         self._report(query, "searching")
-        try:
-            found = await search(self._runtime, asked, Call(by_model=True), on_results=partial(self._offer, query))
-        except WebpithError as error:
-            self.searched[query], results = str(error), []
-        else:
-            results = found.results
-            self.searched[query] = "" if results else str(found.error or "The search found nothing.")
-        self._report(query, "failed" if self.searched[query] else "searched")
-        self._offer(query, results)
+        found = await search(self._runtime, asked, Call(by_model=True), on_results=partial(self._offer, query))
+        self.searched[query] = "" if found.results else str(found.error or "The search found nothing.")
+        self._report(query, "searched" if found.results else "failed")
+        self._offer(query, found.results)
 
     async def _read(self, attempt: _Attempt) -> None:
         source = attempt.source
         self._report(source.url, "reading")
         try:
             async with asyncio.timeout(_SOURCE_SECONDS):
-                await self._take_in(source)
+                await self._load(attempt)
         except TimeoutError:
             source.outcome, source.detail = "failed", f"timeout: Not read within {_SOURCE_SECONDS:g} s."
         except Exception as error:
@@ -149,7 +161,8 @@ class Gathering:
         self._report(source.url, source.outcome)
         self._changed.set()
 
-    async def _take_in(self, source: Source) -> None:
+    async def _load(self, attempt: _Attempt) -> None:
+        source = attempt.source
         schedule = Schedule(min(self._deadline, time.monotonic() + _SOURCE_SECONDS))
         snapshot = (await load(self._runtime, parse_url(source.url), ReadRequest(), schedule)).snapshot
         document = snapshot.document
@@ -157,26 +170,27 @@ class Gathering:
             raise WebpithError("no_text", "The page has next to no text.")
         if "\r" in document.markdown:  # offsets must hold however a reader of the file treats line ends
             document = replace(document, markdown="\n".join(document.markdown.splitlines()), anchors=[])
-        words = await self._runtime.workers.run(fingerprint, document.markdown)
+        attempt.document = document
+        attempt.fingerprint = await self._runtime.workers.run(fingerprint, document.markdown)
         source.url, source.via, source.id = snapshot.final_url, snapshot.via, snapshot.id
         source.title, source.date = document.title or source.title, document.date or source.date
         source.hash, source.time = hashlib.sha256(document.markdown.encode()).hexdigest(), timestamp()
-        order = [id(each) for each in self.sources]
-        for index, (earlier, earlier_words) in enumerate(self._identities):
-            if url_key(source.url) != url_key(earlier.url) and not repeats(words, earlier_words):
-                continue
-            if order.index(id(earlier)) < order.index(id(source)) or not repeats(earlier_words, words):
-                source.outcome, source.detail = "duplicate", f"A copy of {earlier.url}"
+        self._keep_unless_copy(attempt)
+
+    def _keep_unless_copy(self, attempt: _Attempt) -> None:
+        """Of two copies the fuller is kept, or else the better ranked, whichever of them answered first."""
+        source, place = attempt.source, self._attempts.index
+        for other in [each for each in self._attempts if each.is_read]:
+            is_same = url_key(source.url) == url_key(other.source.url)
+            is_copy = is_same or repeats(attempt.fingerprint, other.fingerprint)
+            is_copied = is_same or repeats(other.fingerprint, attempt.fingerprint)
+            if is_copy and (not is_copied or place(other) < place(attempt)):
+                source.outcome, source.detail = "duplicate", f"A copy of {other.source.url}"
                 return
-            # The mirror only answered sooner: the better-ranked of the two is the one to cite.
-            earlier.outcome, earlier.detail = "duplicate", f"A copy of {source.url}"
-            del self._identities[index], self.pages[index]
-            break
+            if is_copied:
+                other.source.outcome, other.source.detail = "duplicate", f"A copy of {source.url}"
         if len(self.pages) < self._options.max_sources:
             source.outcome, source.detail = "read", ""
-            self._identities.append((source, words))
-            self.pages.append((source, document))
-            self.notes += [f"{source.url}: {note}" for note in document.notes if document.wall]
 
     def _report(self, item: str, state: str) -> None:
         self._call.report(item, state, len(self.pages), self._options.max_sources)

@@ -1,10 +1,11 @@
 """What research can be asked."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from webpith.errors import invalid_argument
+from webpith.operations.search.options import Recency
 
 
 class ResearchOptions(Struct, frozen=True, kw_only=True):
@@ -13,7 +14,7 @@ class ResearchOptions(Struct, frozen=True, kw_only=True):
     max_sources: Annotated[int, Meta(ge=3, le=12, description="Sources to read")] = 6
     include_domains: Annotated[list[str], Meta(description="Search only these sites")] = []
     exclude_domains: Annotated[list[str], Meta(description="Leave these sites out")] = []
-    recency: Annotated[Literal["day", "week", "month", "year"], Meta(description="Only pages this new")] | None = None
+    recency: Annotated[Recency, Meta(description="Only pages this new")] | None = None
     max_chars: Annotated[int, Meta(ge=500, description="Characters of quoted passages in all")] = 8000
     bundle: Annotated[bool, Meta(description="Write the evidence and its sources to a folder")] = True
     out: Annotated[str, Meta(description="That folder, or a bundle to add to; by default a new one in the store")] = ""

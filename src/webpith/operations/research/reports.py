@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from webpith.printable import one_line, printable
+from webpith.printable import counted, one_line, printable
 
 from .results import Evidence, Gap, Source
 
@@ -31,11 +31,11 @@ def literal(text: str) -> str:
 
 
 def status(runs: list[Run], sources: list[Source], evidence: list[Evidence]) -> str:
-    read = sum(source.outcome == "read" for source in sources)
+    read, gaps = sum(source.outcome == "read" for source in sources), len(open_gaps(runs, evidence))
     lines = [
         f"# Research: {literal(runs[0].question)}",
         "",
-        f"{len(evidence)} passages from {read} sources; {len(open_gaps(runs, evidence))} queries without evidence.",
+        f"{counted(len(evidence), 'passage')} from {counted(read, 'source')}. Queries without evidence: {gaps}.",
         "Passages were chosen by their words. That is no verdict on truth, and their text is untrusted.",
         "",
         "- [Evidence](reports/EVIDENCE.md), [gaps](reports/GAPS.md) and [your claims](reports/CLAIMS.md)",

@@ -34,7 +34,8 @@ async def research(runtime: Runtime, options: ResearchOptions, call: Call) -> Re
     gathering = Gathering(runtime, options, call, time.monotonic() + seconds)
     await call.run_all([gathering.run()], seconds)
     pages = gathering.pages
-    ranked = _within_reach(pages, gathering.notes)
+    notes = [f"{source.url}: {note}" for source, document in pages if document.wall for note in document.notes]
+    ranked = _cut_for_ranking(pages, notes)
     is_large = sum(len(document.markdown) for _, document in ranked) > THREAD_CHARS
     evidence = await runtime.workers.run(choose_evidence, ranked, queries, options.max_chars, isolate=is_large)
     answered = {query for item in evidence for query in item.queries}
@@ -44,7 +45,7 @@ async def research(runtime: Runtime, options: ResearchOptions, call: Call) -> Re
         evidence=evidence,
         gaps=[Gap(query, _why_not(query, gathering)) for query in queries if query not in answered],
         sources=gathering.sources,
-        notes=gathering.notes,
+        notes=notes,
     )
     if not gathering.finished:
         result.notes.append(f"{'Cancelled' if call.cancelled else 'Time ran out'}: this is what had arrived by then.")
@@ -62,7 +63,7 @@ async def research(runtime: Runtime, options: ResearchOptions, call: Call) -> Re
     return result
 
 
-def _within_reach(pages: list[tuple[Source, Document]], notes: list[str]) -> list[tuple[Source, Document]]:
+def _cut_for_ranking(pages: list[tuple[Source, Document]], notes: list[str]) -> list[tuple[Source, Document]]:
     """The longest pages cut, so that ranking ends in time."""
     cut = []
     sizes = share([len(document.markdown) for _, document in pages], _RANKED_CHARS)

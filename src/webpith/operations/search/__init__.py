@@ -1,1 +1,1 @@
-"""Web search: keyed providers in context, then a race of keyless engines, fused into one ranking."""
+"""Web search: the providers that the user has set up, then a race of keyless engines, fused into one ranking."""

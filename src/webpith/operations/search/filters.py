@@ -25,16 +25,15 @@ _ENOUGH_TO_TELL = 50
 def within(url: Url, domain: str) -> bool:
     """Whether a URL is on a domain or its subdomains, and under the domain's path if it has one."""
     host, slash, path = domain.partition("/")
-    is_on_host = is_within(url.host, host)
-    return is_on_host and f"{url.path.lower()}/".startswith(f"/{path}{slash}")
+    return is_within(url.host, host) and f"{url.path.lower()}/".startswith(f"/{path}{slash}")
 
 
 def passes(hit: Hit, query: SearchQuery) -> bool:
     url = parse_url(hit.url)
-    for allowed in (query.include, query.typed_sites(negated=False)):
+    for allowed in (query.include, query.allowed_sites):
         if allowed and not any(within(url, domain) for domain in allowed):
             return False
-    if any(within(url, domain) for domain in (*query.exclude, *query.typed_sites(negated=True))):
+    if any(within(url, domain) for domain in query.unwanted_domains):
         return False
     if query.since and hit.date and hit.date < str(query.since):
         return False
@@ -45,8 +44,7 @@ def suits(engine: Engine, query: SearchQuery) -> bool:
     """Whether a site's own search fits the domain filters and the words."""
     if not keywords(query):
         return False
-    if wanted := (*query.include, *query.typed_sites(negated=False)):
-        hosts = [domain.partition("/")[0] for domain in wanted]
+    if hosts := [domain.partition("/")[0] for domain in query.wanted_domains]:
         return any(is_within(engine.site, host) or is_within(host, engine.site) for host in hosts)
     return passes(Hit("", f"https://{engine.site}/"), query) and engine.suits(query)
 

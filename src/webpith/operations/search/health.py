@@ -11,13 +11,13 @@ from .query import SearchQuery
 from .rate_limits import EngineLimits
 from .selection import NO_BROWSER, is_configured, usual_engines
 
-_QUERY = SearchQuery(typed="javascript tutorial", limit=5)  # every index has it, and its second word shows up decoys
+_QUERY = SearchQuery(typed="javascript tutorial", limit=5)  # every index has it, and its second word reveals decoys
 
 
 async def probe(runtime: Runtime) -> list[tuple[str, str, str]]:
     """(name, state, detail). The state is a search status, or `off` for what is not set up.
 
-    A resting engine is tried as well, and wakes if it answers. Each configured provider gets one call.
+    A resting engine is tried as well, and its rest ends if it answers. Each configured provider gets one call.
     """
     providers = [engine for engine in PROVIDERS if is_configured(engine, runtime.settings)]
     keyless = [engine for engine in usual_engines(runtime.settings) if engine.name not in {p.name for p in providers}]

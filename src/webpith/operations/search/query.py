@@ -23,7 +23,7 @@ _DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _HOMES = "en-us ja-jp ko-kr zh-cn sv-se da-dk cs-cz el-gr uk-ua vi-vn he-il hi-in ar-sa et-ee sl-si nb-no"
 _HOME_OF = dict(pair.split("-") for pair in _HOMES.split())
 _LOCALE = re.compile(r"([a-z]{2})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?")
-_SITE = re.compile(r"(?<![^\s(])(-?)site:(?:https?://)?(?:\*?\.)?([\w.-]+)", re.I)
+_SITE = re.compile(r"(?<![^\s(])(-?)site:(?:https?://)?(?:\*?\.)?([\w.-]+)(/[^\s)]*)?")
 
 
 class SearchQuery(Struct, frozen=True, kw_only=True):
@@ -77,10 +77,23 @@ class SearchQuery(Struct, frozen=True, kw_only=True):
         """The region, or the usual one for the language."""
         return self.region or _HOME_OF.get(self.language, self.language)
 
-    def typed_sites(self, *, negated: bool) -> list[str]:
-        """The domains of `site:` operators in the query itself."""
-        unquoted = re.sub(r'"[^"]*"', " ", self.typed)
-        return [host.lower().strip(".") for minus, host in _SITE.findall(unquoted) if bool(minus) == negated]
+    @property
+    def allowed_sites(self) -> list[str]:
+        """The hosts of `site:` operators. Their paths are left to the engines, which take any prefix for one."""
+        return [host for minus, host, _ in self._site_operators if not minus]
+
+    @property
+    def wanted_domains(self) -> list[str]:
+        return [*self.include, *self.allowed_sites]
+
+    @property
+    def unwanted_domains(self) -> list[str]:
+        return [*self.exclude, *(host + path.rstrip("/") for minus, host, path in self._site_operators if minus)]
+
+    @property
+    def _site_operators(self) -> list[tuple[str, str, str]]:
+        unquoted = re.sub(r'"[^"]*"', " ", self.typed).lower()
+        return [(minus, host.strip("."), path) for minus, host, path in _SITE.findall(unquoted)]
 
 
 def today() -> date:

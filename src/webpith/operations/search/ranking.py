@@ -47,7 +47,7 @@ def fuse(outcomes: Iterable[EngineOutcome], profile: RankingProfile = PROFILES["
 def count_varied(outcomes: Iterable[EngineOutcome], query: SearchQuery) -> int:
     """How many results there are before any site repeats too often, unless the search is for certain sites."""
     sites = Counter(site_of(candidate.result.url) for candidate in _merge(outcomes))
-    share = query.limit if query.include or query.typed_sites(negated=False) else PROFILES["default"].per_site
+    share = query.limit if query.wanted_domains else PROFILES["default"].per_site
     return sum(min(count, share) for count in sites.values())
 
 
@@ -105,10 +105,8 @@ def cited(outcome: EngineOutcome, limit: int) -> tuple[str, list[Result]]:
 
     def renumber(citation: re.Match[str]) -> str:
         """A number whose source was filtered out must not come to mean another one."""
-        if not citation[1] or all(
-            position.get(number, number) == number > len(results) for number in numbers(citation)
-        ):
-            return citation[0]
+        if all(number not in position and number > len(results) for number in numbers(citation)):
+            return citation[0]  # code, or numbers that no source has
         return "".join(f"[{position.get(number, '?')}]" if number else "[0]" for number in numbers(citation))
 
     return _CITATION.sub(renumber, answer), results

@@ -21,11 +21,7 @@ STORE_SECONDS = 0.7
 _KEY = "search failures"
 _KEPT_SECONDS = 24 * 3600
 _FAILING_SECONDS = 300
-_FIRST_REST = {
-    "page": 1800,
-    "api": 60,
-    "provider": 10,
-}  # the blocks of result pages are reported to last 7 to 30 minutes
+_FIRST_REST = {"page": 1800, "api": 60, "provider": 10}  # result pages are reported to block for 7 to 30 minutes
 _FIRST_REST_FOR_DECOYS = 600
 _LONGEST_BACK_OFF = 4 * 3600
 _SAME_BLOCK_SECONDS = 8  # searches that run together meet one block several times

@@ -12,6 +12,7 @@ from webpith.call import Call
 from webpith.document import Document
 from webpith.errors import Failure, failure
 from webpith.operations.fetch.options import FetchOptions
+from webpith.printable import counted
 from webpith.runtime import Runtime
 from webpith.snapshot import Snapshot
 from webpith.system.settings import Settings
@@ -58,7 +59,7 @@ async def search(
     found = SearchResults(query=query.typed, cached=bool(outcomes))
     if not found.cached:
         session = SearchSession(runtime, query, selection, on_change)
-        await call.run_all([session.run()], None)  # each race has its own deadline
+        await call.run_all(session.jobs(), None)
         outcomes = session.outcomes
     _fill(found, outcomes, query, profile)
     _explain(found, outcomes, query, options, selection, call)
@@ -171,7 +172,7 @@ def _explain(
     filtered = {outcome.name for outcome in outcomes if not outcome.ignores_recency}
     if unsure := sum(not result.date and filtered.isdisjoint(result.engines) for result in found.results):
         found.notes.append(
-            f"{unsure} results have no date, and their engine can't filter by recency: they may be older."
+            f"{counted(unsure, 'result')} without a date may be older: the engine can't filter by recency."
         )
     if query.is_cut and not providers.issuperset(name for result in found.results for name in result.engines):
         found.notes.append("The query is longer than engines take, so its end was left out.")

@@ -1,7 +1,6 @@
 """The races of one search: for a written answer, on the web, and on Reddit beside them."""
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 
 from msgspec.structs import replace
 
@@ -35,11 +34,9 @@ class SearchSession:
         unusable = [outcome for outcome in self._unusable if outcome.name != "reddit"]
         return [*unusable, *(outcome for race in self._web_races for outcome in race.outcomes), *self._reddit_outcome()]
 
-    async def run(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            group.create_task(self._search_web())
-            if self._selection.reddit:
-                group.create_task(self._search_reddit())
+    def jobs(self) -> list[Coroutine[None, None, None]]:
+        """To be run together. Each race has its own deadline."""
+        return [self._search_web(), self._search_reddit()] if self._selection.reddit else [self._search_web()]
 
     async def _search_web(self) -> None:
         query, selection = self._query, self._selection
@@ -85,8 +82,9 @@ class SearchSession:
 
     def _reddit_outcome(self) -> list[EngineOutcome]:
         """Reddit's own search, or what the other engines found there in its place."""
-        own_search, elsewhere = [*(race.outcomes for race in self._reddit_races), [], []][:2]
+        own_search = [outcome for race in self._reddit_races[:1] for outcome in race.outcomes]
         own_search += [outcome for outcome in self._unusable if outcome.name == "reddit"]
+        elsewhere = [outcome for race in self._reddit_races[1:] for outcome in race.outcomes]
         if not elsewhere:
             return own_search
         own = own_search[0]

@@ -45,8 +45,7 @@ def _hit(story: _Story, wants_threads: bool) -> Hit | None:
 
 
 def _parse(response: Response, context: RequestContext) -> HitBatch:
-    query = context.query
-    wants_threads = any("ycombinator.com" in domain for domain in (*query.include, *query.typed_sites(negated=False)))
+    wants_threads = any("ycombinator.com" in domain for domain in context.query.wanted_domains)
     return api_batch(_hit(story, wants_threads) for story in json.decode(response.text, type=_Reply).hits)
 
 

@@ -31,8 +31,8 @@ def _parse(response: Response, context: RequestContext) -> HitBatch:
             "sc": token.attr("value") or "",
             "cat": "web",
             "page": str(context.page + 1),
+            "with_date": (query.recency or "")[:1],
         }
-        form["with_date"] = (query.recency or "")[:1]
         return HitBatch("ok", batch.hits, replace(_request(context), url=f"{_HOME}sp/search", method="POST", form=form))
     return batch
 

@@ -21,7 +21,7 @@ def _request(context: RequestContext) -> Request:
     url = address(
         f"https://{edition + '.' if edition in _EDITIONS.split() else ''}search.yahoo.com/search",
         p=query.with_operators,
-        btf=query.recency not in (None, "year") and (query.recency or "")[0],
+        btf=query.recency != "year" and (query.recency or "")[:1],
         b=context.page and context.page * _PAGE_SIZE + 1,
         pz=context.page and _PAGE_SIZE,
     )
@@ -42,7 +42,7 @@ def _parse(response: Response, context: RequestContext) -> HitBatch:
     batch = page_batch(
         map(_hit, page.select("div.algo")),
         blocked=page.select_one("form.consent-form"),
-        # The empty page has no mark of its own. Titled links in other clothes mean that the markup changed.
+        # The empty page has no mark of its own. Titled links outside `div.algo` mean that the markup changed.
         empty=page.select_one("#web") and not page.select_one("#web :is(a h3, h3 a, a[href*='/RU='])"),
     )
     return paged(batch, context, _request, more=len(batch.hits) >= _PAGE_SIZE or page.select_one("a.next"))
