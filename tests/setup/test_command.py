@@ -15,7 +15,7 @@ from webpith.cli.setup import command
 from webpith.operations.setup import json_text
 from webpith.operations.setup.clients import all_clients
 from webpith.operations.setup.server import server_command
-from webpith.system.settings import load_settings
+from webpith.system.settings import config_folder, load_settings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows' application data can't be moved by HOME")
 
@@ -26,7 +26,14 @@ PROGRAM = server_command()[0]
 @pytest.fixture
 def files(monkeypatch, tmp_path):
     """Each client's file, in a folder that exists."""
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE"):
+    for name in (
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "XDG_DATA_HOME",
+        "SSL_CERT_FILE",
+        "SSL_CERT_DIR",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     for client in all_clients():
@@ -135,6 +142,33 @@ def test_the_users_additions_stay_and_secrets_are_not_shown(files, monkeypatch):
     own["env"]["https_proxy"] = os.environ["https_proxy"]
     assert read(files["claude-desktop"])["mcpServers"]["webpith"] == own | {"command": PROGRAM}
     assert files["claude-desktop"].stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("words", [["--undo"], []], ids=["removed", "changed"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("cursor", '{"mcpServers": {"other": {}, "webpith": {"args": [/* mine */], "env": {"KEY": "hush"}}}}'),
+        ("codex", '[mcp_servers.other]\n[mcp_servers.webpith]\nargs = [] # mine\nenv.KEY = "hush"\n'),
+    ],
+)
+def test_an_entry_that_the_user_has_edited_is_kept_in_a_private_copy(files, name, text, words):
+    files[name].write_text(text)
+    output = setup("--yes", name, *words).output
+    (copy,) = (config_folder() / "old-entries").iterdir()
+    assert str(copy) in output and "hush" not in output and copy.stat().st_mode & 0o777 == 0o600
+    assert [word in copy.read_text() for word in ("mine", "hush", "other")] == [True, True, False]
+
+
+def test_undo_leaves_a_remote_server_that_setup_never_wrote(files):
+    files["cursor"].write_text(text := '{"mcpServers": {"webpith": {"url": "https://a.example"}}}')
+    assert "remote server" in setup("--undo", "--yes", "cursor").stderr and files["cursor"].read_text() == text
+
+
+def test_a_folder_of_certificates_is_passed_on(files, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_DIR", "/etc/acme")
+    assert "/etc/acme" in setup("--yes", "claude-desktop").output
+    assert read(files["claude-desktop"])["mcpServers"]["webpith"]["env"] == {"SSL_CERT_DIR": "/etc/acme"}
 
 
 @pytest.mark.parametrize("package", ["npm:webpith@0.1.0", {"source": "git:git.example/a/webpith.git@v1"}, str(ROOT)])

@@ -58,6 +58,11 @@ def test_json_is_restored_exactly(text):
     assert json_text.remove(json_text.put(text, KEYS, FIELDS), KEYS) == text
 
 
+def test_a_new_variable_leaves_the_comments_on_the_others():
+    text = '{"servers": {"webpith": {"env": {"A": "1" /* mine */}}}}'
+    assert '"A": "1", /* mine */ "B": "2"' in json_text.put(text, KEYS, {"env": {"A": "1", "B": "2"}})
+
+
 def test_plain_json_stays_plain_and_follows_its_indentation():
     text = json.dumps({"theme": "dark"}, indent=4)
     expected = {"theme": "dark", "servers": {"webpith": FIELDS}}

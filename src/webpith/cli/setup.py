@@ -70,6 +70,8 @@ def _described(change: Change) -> str:
         lines.append(f"  remove {'.'.join(change.keys)}")
     for name, value in (change.fields or {}).items():
         lines.append(f"  set {'.'.join([*change.keys, name])} = {json.dumps(_masked(value), ensure_ascii=False)}")
+    if change.old_text:
+        lines.append(f"  keep a copy of the old entry in {change.copy_file}")
     if change.holds_password:
         lines.append("  make the file readable by you alone, since it will hold a proxy's password")
     return "\n".join(lines)
@@ -79,7 +81,7 @@ def _masked(value: object) -> object:
     """A table is the entry's variables, among which the user may have put keys."""
     if not isinstance(value, dict):
         return value
-    is_shown = re.compile(r"(?i)proxy$|_file$|_project$").search
+    is_shown = re.compile(r"(?i)proxy$|_file$|_dir$|_project$").search
     return {name: re.sub(r".*@", "****@", str(text)) if is_shown(name) else "****" for name, text in value.items()}
 
 

@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from webpith.errors import WebpithError
 from webpith.printable import one_line
+from webpith.system.settings import config_folder
+from webpith.system.store.files import write_atomically
+from webpith.system.store.output import digest_of, write_failed
 
 from . import pi_package
 from .clients import Client
@@ -24,6 +27,12 @@ class Change(Struct, frozen=True):
     fields: Table | None
     """What to set there; None removes the table."""
     commands: list[list[str]]
+    old_text: str = ""
+    """The entry that is changed or removed. The user may have added keys or comments to it, so a copy is kept."""
+
+    @property
+    def copy_file(self) -> Path:
+        return config_folder() / "old-entries" / f"{self.client.name}-{digest_of(self.old_text.encode())[:8]}.txt"
 
     @property
     def holds_password(self) -> bool:
@@ -42,6 +51,11 @@ def plan(client: Client, command: list[str] | None) -> Change | None:
 
 
 def apply(change: Change) -> None:
+    if change.old_text:
+        try:
+            write_atomically(change.copy_file, change.old_text.encode(), private=True)
+        except OSError as error:
+            raise write_failed(change.copy_file, error) from None
     if change.commands and not change.client.entry:
         _apply_by_pi(change)
         return
@@ -69,17 +83,18 @@ def _plan_server(client: Client, file: ConfigFile, command: list[str] | None) ->
     if client.name == "opencode" and file.table(keys) is None and file.table(("mcp", "servers")) is not None:
         keys = ("mcp", "servers", "webpith")  # the layout of version 2, which also reads that of version 1
     present, program = file.table(keys), client.executable
-    if command is None:
-        commands = [[program, *client.remove]] if program and client.remove else []
-        return None if present is None else Change(client, keys, None, commands)
     if present and {"url", "httpUrl"} & present.keys():
         raise file.refusal("has a remote server named webpith")
+    old_text = file.excerpt(keys) if present else ""
+    if command is None:
+        commands = [[program, *client.remove]] if program and client.remove else []
+        return None if present is None else Change(client, keys, None, commands, old_text)
     try:
         fields = _differing(client.entry(command, present or {}), present or {})
     except TypeError:
         raise file.refusal("has an entry for webpith with a field of the wrong type") from None
     commands = [[program, *client.add, *command]] if program and client.add and present is None else []
-    return Change(client, keys, fields, commands) if fields else None
+    return Change(client, keys, fields, commands, old_text) if fields else None
 
 
 def _plan_pi(client: Client, file: ConfigFile, *, undo: bool) -> Change | None:
@@ -97,7 +112,8 @@ def _plan_pi(client: Client, file: ConfigFile, *, undo: bool) -> Change | None:
         return None
     kept = [package for package in packages if pi_package.source_of(package) not in unwanted]
     steps = [["remove", source] for source in unwanted.values()] + [["install", source] for source in added]
-    return Change(client, (), {"packages": [*kept, *added]}, [[program, *step] for step in steps] if program else [])
+    commands = [[program, *step] for step in steps] if program else []
+    return Change(client, (), {"packages": [*kept, *added]}, commands, file.excerpt(["packages"]) if unwanted else "")
 
 
 def _differing(wanted: Table, present: Table) -> Table:

@@ -47,9 +47,13 @@ class ConfigFile:
                 raise self.refusal(f"has a `{key}` that is not an object")
         return dict(found)
 
+    def excerpt(self, keys: Sequence[str]) -> str:
+        return str(self._format.excerpt(self._text, keys))
+
     def edited(self, keys: Sequence[str], fields: Mapping[str, Any] | None) -> bytes:
         """The file with these fields set in the table at `keys`, or for None without that table."""
-        if self._target.exists() and not self._target.stat().st_mode & stat.S_IWUSR:
+        target = self._target  # it is replaced, which only its folder's permissions would prevent
+        if target.exists() and not (target.stat().st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise self.refusal("is read-only")
         text: str = (
             self._format.remove(self._text, keys) if fields is None else self._format.put(self._text, keys, fields)

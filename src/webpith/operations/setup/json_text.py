@@ -39,12 +39,18 @@ def parse(text: str) -> Any:
 
 
 def put(text: str, keys: Sequence[str], fields: Mapping[str, Any]) -> str:
-    """Set fields of the object at `keys`, which is made if it is absent."""
+    """Set fields of the object at `keys`, which is made if it is absent. Objects are merged, to keep their comments."""
     if not _plain(text).strip():
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
     for name, value in fields.items():
-        text = _set(text, [*keys, name], value)
+        text = (put if isinstance(value, dict) else _set)(text, [*keys, name], value)
     return text
+
+
+def excerpt(text: str, keys: Sequence[str]) -> str:
+    """The member at `keys` as it is written, with the comments inside it."""
+    parent, rest = _descend(text, keys)
+    return "".join(f"{text[member.start : member.end]}\n" for member in parent.members if [member.key] == list(rest))
 
 
 def remove(text: str, keys: Sequence[str]) -> str:

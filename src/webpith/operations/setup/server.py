@@ -14,7 +14,7 @@ from webpith.printable import one_line
 from webpith.system.settings import Settings
 from webpith.system.settings.load import variables
 
-_NETWORK_SETTINGS = ("proxy", "https_proxy", "http_proxy", "all_proxy", "no_proxy", "ca_file")
+_NETWORK_SETTINGS = ("proxy", "https_proxy", "http_proxy", "all_proxy", "no_proxy", "ca_file", "ca_dir")
 _GIVEN_BY_EVERY_CLIENT = ("HOME", "USER", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP")
 _TRIAL_SECONDS = 60
 

@@ -40,6 +40,11 @@ def put(text: str, keys: Sequence[str], fields: Mapping[str, Any]) -> str:
     return "".join(statement.text for statement in statements)
 
 
+def excerpt(text: str, keys: Sequence[str]) -> str:
+    """The statements of the table at `keys` as they are written."""
+    return "".join(statement.text for statement in _statements(text) if statement.keys[: len(keys)] == tuple(keys))
+
+
 def remove(text: str, keys: Sequence[str]) -> str:
     kept: list[str] = []
     for statement in _statements(text):
