@@ -79,6 +79,15 @@ async def test_the_token_does_not_follow_a_move_into_a_private_repository(moves,
     assert page.error.code == "not_found"
 
 
+async def test_a_transferred_issue_is_named_by_its_new_place(fetch):
+    routes = {
+        f"{API}/issues/7": redirect("https://api.github.com/repositories/9/issues/31", 301),
+        "api.github.com/repositories/9/issues/31": ISSUE
+        | {"number": 31, "comments": 0, "repository_url": "https://api.github.com/repos/acme/post"},
+    }
+    assert "In: acme/post#31" in (await fetch(f"{GITHUB}/issues/7", routes)).content
+
+
 async def test_a_renamed_public_repository_is_read_under_its_new_name(fetch):
     routes = {
         API: redirect("https://api.github.com/repositories/9", 301),

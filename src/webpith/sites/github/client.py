@@ -54,7 +54,7 @@ class Repo(Struct):
 
 
 class GitHub:
-    """Sends no token until `admit` has found that what it will read may be shown."""
+    """A repository's API. It sends no token until `admit` has found that what it will read may be shown."""
 
     def __init__(self, api: Api, url: Url, name: str = "") -> None:
         self.api = api

@@ -71,6 +71,7 @@ class Issue(Comment, kw_only=True):
     title: str
     state: str
     state_reason: str = ""
+    repository_url: str = ""
     closed_at: str = ""
     labels: list[Named] = []
     assignees: list[User] = []
@@ -185,8 +186,9 @@ def _start_comments(github: GitHub, number: str, count: int | None = None) -> Ta
 def thread_of(github: GitHub, issue: Issue) -> Thread:
     state = "merged" if issue.merged_at else issue.state
     reason = issue.state_reason.replace("_", " ")
+    name = issue.repository_url.partition("/repos/")[2] or github.name  # it may have been transferred
     facts = {
-        "In": f"{github.name}#{issue.number}",
+        "In": f"{name}#{issue.number}",
         "State": joined(state, issue.draft and "draft", reason, day(issue.merged_at or issue.closed_at)),
         "Labels": _labels(issue),
         "Assignees": [user.login for user in issue.assignees],

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from webpith.content.versions import version_key
 from webpith.errors import WebpithError
 from webpith.sites.api import Api, changed, missing, quoted
 from webpith.sites.shapes.package import Package, flagged
@@ -11,13 +12,10 @@ from webpith.sites.shapes.writer import Body
 from webpith.system.net.urls import Url
 
 from .readme import repository_readme
-from .versions import order
 
 # The standard library is no module, and its first element has no dot.
 PATH = r"(?:/mod)?/(?P<path>[\w-]+(?:\.[\w-]+)+(?:/[\w.~-]+)*)(?:(?:@|%40)(?P<version>[^/]+)(?P<inner>/.+)?)?"
 PROBE = "https://pkg.go.dev/golang.org/x/text"
-
-_DEEPEST_ROOT = 6
 
 
 class Info(Struct, rename="pascal"):
@@ -98,14 +96,13 @@ async def read(api: Api, url: Url, path: str, version: str, inner: str) -> Packa
 
 
 def _proxy(module: str, rest: str) -> str:
-    return "https://proxy.golang.org/" + re.sub(
-        "[A-Z]", lambda c: f"!{c[0].lower()}", quoted(f"{module}/{rest}", "/@+")
-    )
+    path = re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", quoted(f"{module}/{rest}", "/@+"))
+    return f"https://proxy.golang.org/{path}"
 
 
 async def _find_module(api: Api, path: str, version: str) -> tuple[str, Info]:
     """A package's path does not say where its module's ends, so the longest that the proxy knows is taken."""
-    parts = path.split("/")[:_DEEPEST_ROOT]
+    parts = path.split("/")
     shortest = 3 if parts[0] == "github.com" else 1
     for module in ("/".join(parts[:length]) for length in range(len(parts), shortest - 1, -1)):
         try:
@@ -150,6 +147,6 @@ def _warnings(latest_go_mod: str, version: str) -> list[str]:
     ]
     for versions, why in _directives(latest_go_mod, "retract"):
         ends = re.findall(r"v[^\s,\]\"]+", versions)
-        if ends and order(ends[0]) <= order(version) <= order(ends[-1]):
+        if ends and version_key(ends[0]) <= version_key(version) <= version_key(ends[-1]):
             warnings.append(flagged("Retracted", why))
     return warnings

@@ -4,13 +4,14 @@ import re
 
 from msgspec import Struct, field
 
+from webpith.content.versions import is_prerelease, newest, version_key
 from webpith.sites.api import Api, missing, quoted
 from webpith.sites.shapes.package import Package, flagged
 from webpith.sites.shapes.writer import Body, joined
 from webpith.system.net.urls import Url
 
 from .readme import repository_readme, tags_for
-from .versions import newest, no_such_version, order
+from .versions import no_such_version
 
 PATH = r"/packages/(?P<name>\w[\w.-]*)(?:/(?P<version>\d[^/]*))?"
 PROBE = "https://www.nuget.org/packages/Newtonsoft.Json"
@@ -21,6 +22,9 @@ _MOST_PAGES = 4
 class Dependency(Struct):
     id: str
     range: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.id} " + re.sub(r"^\[([^,]+), \)$", r">= \1", self.range)
 
 
 class Group(Struct):
@@ -72,7 +76,7 @@ async def read(api: Api, url: Url, name: str, version: str) -> Package:
         f"https://api.nuget.org/v3/registration5-gz-semver2/{quoted(name.lower())}/index.json", Index
     )
     entries = await _entries(api, index.items, wanted := version and _normalised(version))
-    latest = newest(number for number, entry in entries.items() if entry.listed) or newest(entries)
+    latest = newest([number for number, entry in entries.items() if entry.listed] or list(entries))
     if not entries and not version:
         raise missing(f"NuGet lists no version of {name}.")
     if not (found := entries.get(number := wanted or latest)):
@@ -91,10 +95,7 @@ async def read(api: Api, url: Url, name: str, version: str) -> Package:
 
     frameworks: dict[tuple[str, ...], list[str]] = {}
     for group in found.dependencyGroups:
-        needs = tuple(
-            f"{each.id} {re.sub(r'^.([^,]+), .$', lambda low: '>= ' + low[1], each.range)}"
-            for each in group.dependencies
-        )
+        needs = tuple(map(str, group.dependencies))
         frameworks.setdefault(needs, []).append(group.targetFramework or "any framework")
     return Package(
         name=found.id,
@@ -114,12 +115,12 @@ async def read(api: Api, url: Url, name: str, version: str) -> Package:
 async def _entries(api: Api, pages: list[Page], wanted: str) -> dict[str, Entry]:
     """A long history comes in pages, oldest first. Read the one with the version, or back to a stable version."""
     for page in reversed(pages if wanted else pages[-_MOST_PAGES:]):
-        holds_wanted = order(page.lower.lower()) <= order(wanted) <= order(page.upper.lower() or wanted)
-        if page.items is None and (holds_wanted or not wanted):
+        # Only the numbers are compared: the order of prereleases' labels is the registry's own.
+        lower, number, upper = (version_key(each)[0] for each in (page.lower, wanted, page.upper or wanted))
+        if page.items is None and (not wanted or lower <= number <= upper):
             page.items = (await api.json(page.address, Page)).items
-        if not wanted and any(
-            leaf.catalogEntry.listed and order(leaf.catalogEntry.version)[1] for leaf in page.items or ()
-        ):
+        entries = (leaf.catalogEntry for leaf in page.items or ())
+        if not wanted and any(entry.listed and not is_prerelease(entry.version) for entry in entries):
             break
     return {_normalised(leaf.catalogEntry.version): leaf.catalogEntry for page in pages for leaf in page.items or ()}
 

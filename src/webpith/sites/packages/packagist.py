@@ -4,13 +4,14 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from webpith.content.versions import newest
 from webpith.sites.api import Api, quoted
 from webpith.sites.catalog import page_address_of
 from webpith.sites.shapes.package import Package, flagged
 from webpith.system.net.urls import Url
 
 from .readme import repository_readme
-from .versions import newest, no_such_version
+from .versions import no_such_version
 
 PATH = r"/packages/(?P<name>[\w.-]+/[\w.-]+)(?<!\.json)"
 PROBE = "https://packagist.org/packages/psr/log"
@@ -43,7 +44,7 @@ class Reply(Struct):
 async def read(api: Api, url: Url, name: str) -> Package:
     listing = (await api.json(f"https://packagist.org/packages/{quoted(name.lower())}.json", Reply)).package
     versions = listing.versions
-    latest = newest(number for number in versions if "dev" not in number) or next(iter(versions), "")
+    latest = newest([number for number in versions if "dev" not in number]) or next(iter(versions), "")
     wanted = unquote(page_address_of(url).partition("#")[2]) or latest  # the site names a version in the fragment
     found = versions.get(wanted) or versions.get(f"v{wanted}") or versions.get(wanted.removeprefix("v"))
     if not found:

@@ -1,5 +1,7 @@
 """PyPI and indexes like it, asked at the page's own origin."""
 
+import re
+
 from msgspec import Struct
 
 from webpith.sites.api import Api, quoted
@@ -10,7 +12,9 @@ from webpith.system.net.urls import Url
 PATH = r"/project/(?P<name>[\w.-]+)(?:/(?P<version>v?\d[\w.!+%-]*))?"
 PROBE = "/project/requests/"  # on the index that was last read
 
-_SOURCE_LABELS = ("source", "source code", "repository", "code", "github")
+_SOURCE_LABEL = re.compile(r"source(?:.?code)?|repository|code|github", re.I)
+_REPOSITORY = re.compile(r"https://git(?:hub|lab)\.com/(?!sponsors/)[^/]+/[^/]+/?")
+_FOR_AN_EXTRA = re.compile(r"\bextra *==")
 _LONGEST_LICENCE = 80  # some projects paste the whole text
 
 
@@ -54,14 +58,10 @@ async def read(api: Api, url: Url, name: str, version: str) -> Package:
         await api.remember("origin pypi", url.origin, 365 * 86400)
     info, files = release.info, release.urls
     links = {label.capitalize(): link for label, link in {"Homepage": info.home_page, **info.project_urls}.items()}
-    sources = [link for label, link in links.items() if label.lower() in _SOURCE_LABELS]
-    sources += [
-        link
-        for link in links.values()
-        if link.startswith(("https://github.com/", "https://gitlab.com/")) and link.rstrip("/").count("/") == 4
-    ]
+    sources = [link for label, link in links.items() if _SOURCE_LABEL.fullmatch(label)]
+    sources += filter(_REPOSITORY.fullmatch, links.values())
     classified = [name.rpartition(" :: ")[2] for name in info.classifiers if name.startswith("License ::")]
-    stated = info.license.strip()
+    stated = info.license.strip().removeprefix("UNKNOWN")  # what old build tools wrote for none
     licence = info.license_expression or (stated if len(stated) <= _LONGEST_LICENCE else "") or ", ".join(classified)
 
     warnings = []
@@ -82,8 +82,8 @@ async def read(api: Api, url: Url, name: str, version: str) -> Package:
         repository=sources[0] if sources else "",
         facts={**links, "Python": info.requires_python},
         dependencies={
-            "Dependencies": [line for line in info.requires_dist if "extra ==" not in line],
-            "With extras": [line for line in info.requires_dist if "extra ==" in line],
+            "Dependencies": [line for line in info.requires_dist if not _FOR_AN_EXTRA.search(line)],
+            "With extras": [line for line in info.requires_dist if _FOR_AN_EXTRA.search(line)],
         },
         readme=Body(info.description),
     )

@@ -27,7 +27,8 @@ async def repository_readme(api: Api, repository: str, refs: list[str], folder: 
     host, name, folder = parse_url(f"https://{found[1]}"), found[2], folder or (found[3] or "").strip("/")
     github, path = GitHub(api, host, name), f"{folder}/README.md".lstrip("/")
     read_at = GitLab(api, host, name).readme if host.host == "gitlab.com" else github.markdown
-    attempts = {ref: api.optional("", read_at(ref, path)) for ref in (*filter(None, refs), "HEAD")}
+    refs = [ref for ref in refs if ref]
+    attempts = {ref: api.optional("", read_at(ref, path)) for ref in (*refs, "HEAD")}
     readme = None
     for ref, attempt in attempts.items():
         if (readme := await attempt) and ref != "HEAD":
