@@ -158,7 +158,7 @@ def api_request(
     )
 
 
-def plain_text(markup: str) -> str:
+def without_tags(markup: str) -> str:
     """The text of a snippet that an API gives as HTML."""
     return html.unescape(re.sub(r"</?\w[^<>]*>", "", markup))
 

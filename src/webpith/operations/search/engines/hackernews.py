@@ -8,7 +8,7 @@ from webpith.operations.search.keywords import is_error_message, keywords
 from webpith.operations.search.query import SearchQuery
 from webpith.system.net.messages import Request, Response
 
-from .contract import Engine, Hit, HitBatch, RequestContext, address, api_batch, api_request, hit, plain_text
+from .contract import Engine, Hit, HitBatch, RequestContext, address, api_batch, api_request, hit, without_tags
 
 _ABOUT_NEWS_OR_OPINION = re.compile(r"\b(?:vs|versus|alternatives?|best|why|release[ds]?|announc\w+|20\d\d)\b", re.I)
 
@@ -40,7 +40,7 @@ def _request(context: RequestContext) -> Request:
 
 def _hit(story: _Story, wants_threads: bool) -> Hit | None:
     thread = f"https://news.ycombinator.com/item?id={story.id}"
-    snippet = plain_text(story.story_text or "") or f"{story.points or 0} points on Hacker News: {thread}"
+    snippet = without_tags(story.story_text or "") or f"{story.points or 0} points on Hacker News: {thread}"
     return hit(story.title, thread if wants_threads else story.url or thread, snippet, story.created_at)
 
 

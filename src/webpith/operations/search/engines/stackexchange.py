@@ -9,7 +9,7 @@ from webpith.operations.search.keywords import fewer_keywords, keywords
 from webpith.operations.search.query import SearchQuery
 from webpith.system.net.messages import Request, Response
 
-from .contract import Engine, HitBatch, RequestContext, address, api_batch, api_request, hit, plain_text
+from .contract import Engine, HitBatch, RequestContext, address, api_batch, api_request, hit, without_tags
 
 _API = "https://api.stackexchange.com"
 
@@ -53,9 +53,9 @@ def _parse(response: Response, context: RequestContext) -> HitBatch:
         return HitBatch("unrecognised")
     batch = api_batch(
         hit(
-            plain_text(post.title),
+            without_tags(post.title),
             f"https://stackoverflow.com/questions/{post.question_id}",
-            plain_text(post.excerpt),
+            without_tags(post.excerpt),
             time.strftime("%Y-%m-%d", time.gmtime(post.creation_date)) if post.creation_date else "",
         )
         for post in reply.items

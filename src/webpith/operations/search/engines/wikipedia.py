@@ -8,7 +8,7 @@ from webpith.operations.search.keywords import is_about_code, keywords
 from webpith.operations.search.query import SearchQuery
 from webpith.system.net.messages import Request, Response
 
-from .contract import Engine, HitBatch, RequestContext, address, api_batch, api_request, hit, plain_text
+from .contract import Engine, HitBatch, RequestContext, address, api_batch, api_request, hit, without_tags
 
 
 class _Article(Struct):
@@ -45,7 +45,7 @@ def _parse(response: Response, context: RequestContext) -> HitBatch:
         hit(
             each.title,
             base + quote(each.title.replace(" ", "_"), safe="/():,"),
-            plain_text(each.snippet),
+            without_tags(each.snippet),
             each.timestamp,
         )
         for each in articles
