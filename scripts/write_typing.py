@@ -92,7 +92,7 @@ def exports():
     imports = "".join(f"    from .{home} import {name}\n" for name, home in homes.items())
     return formatted(
         f'"""The public names, and the module of each.\n\n{NOTICE}\n"""\n'
-        f"TYPE_CHECKING = False  # importing typing would delay the command's first worker\n"
+        "from typing import TYPE_CHECKING\n"
         f"if TYPE_CHECKING:\n{imports}\n__all__ = {list(homes)}\nHOMES = {homes}\n"
     )
 

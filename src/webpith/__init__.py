@@ -1,12 +1,12 @@
 """webpith: the web for coding agents."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from . import exports
 
 __version__ = "0.2.0"
 
-TYPE_CHECKING = False  # importing typing would delay the command's first worker
 if TYPE_CHECKING:
     from .exports import *  # noqa: F403
 else:

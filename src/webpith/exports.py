@@ -3,7 +3,8 @@
 Written by scripts/generate.py: edit the declarations, not this file.
 """
 
-TYPE_CHECKING = False  # importing typing would delay the command's first worker
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from .call import Progress
     from .content.html import Extraction, extract

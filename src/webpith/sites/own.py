@@ -73,9 +73,9 @@ def _entry_points(project: str) -> Iterator[tuple[str, str, Callable[[], ModuleT
         names: list[str] = []
         with suppress(OSError):
             names = [] if folder in untrusted else sorted(os.listdir(folder))  # noqa: PTH208 - a third of the time
-        for name in names:
+        for name in (name for name in names if name.endswith("-info")):
             with suppress(OSError, ValueError, TypeError):
-                if name.endswith("-info") and GROUP.encode() in (folder / name / "entry_points.txt").read_bytes():
+                if GROUP.encode() in (folder / name / "entry_points.txt").read_bytes():
                     from importlib.metadata import PathDistribution
 
                     for point in PathDistribution(folder / name).entry_points.select(group=GROUP):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from webpith.content.markdown.code import without_code
+from webpith.content.patterns import pattern
 from webpith.document import Structure
 
 HTML = "text/html"
@@ -20,8 +21,8 @@ BINARY = "application/octet-stream"
 PACKED = ("application/zip", "application/x-tar", "application/gzip", "application/x-bzip2", "application/x-xz")
 
 _SIGNATURES = [
-    (re.compile(pattern, re.S), media_type)
-    for pattern, media_type in (
+    (pattern(signature, re.S), media_type)
+    for signature, media_type in (
         (rb"(?:\xef\xbb\xbf)?\s*%PDF-\d", PDF),
         (rb"\x89PNG\r\n", "image/png"),
         (rb"\xff\xd8\xff", "image/jpeg"),
@@ -33,30 +34,30 @@ _SIGNATURES = [
         (rb".{257}ustar(?:\x0000|  \x00)", "application/x-tar"),
     )
 ]
-_CONTAINER = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf1")
+_CONTAINER = pattern(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf1")
 _CONTROL_BYTES = bytes([*range(7), *range(14, 26), *range(28, 32)])
 _PROLOGUE = r"(?:\s|<\?[^>]*>|<!--.*?-->)*+"
-_HTML_PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
-_HTML_FRAGMENT = re.compile(
+_HTML_PAGE = pattern(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
+_HTML_FRAGMENT = pattern(
     _PROLOGUE + r"<(?:title|meta|link|script|div|p|h[1-6]|table|main|article|ul)[\s>]", re.I | re.S
 )
-_FEED = re.compile(
+_FEED = pattern(
     _PROLOGUE + rf"(?:<!DOCTYPE[^>\[]*(?:\[[^\]]*\]\s*)?>{_PROLOGUE})?<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]", re.S
 )
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\d\]])')
-_ANY_TAG = re.compile(r"<[a-zA-Z!/][^<>]*>")
-_MARKUP = re.compile(r"</[a-z]|<(?:br|hr|p|li|img|a|div|meta|html|body|!doctype)[\s/>]|&#?\w{2,8};", re.I)
-_MARKDOWN_NAME = re.compile(r"\.(?:md|mdx|markdown)$|/llms(?:-\w+)?\.txt$", re.I)
+_JSON_START = pattern(r'\s*(?:\{\s*["}]|\[\s*[\[{"\d\]])')
+_ANY_TAG = pattern(r"<[a-zA-Z!/][^<>]*>")
+_MARKUP = pattern(r"</[a-z]|<(?:br|hr|p|li|img|a|div|meta|html|body|!doctype)[\s/>]|&#?\w{2,8};", re.I)
+_MARKDOWN_NAME = pattern(r"\.(?:md|mdx|markdown)$|/llms(?:-\w+)?\.txt$", re.I)
 # Code hosts serve templates and HTML source as plain text so that it is read as source.
-_SOURCE_NAME = re.compile(r"\.(?:txt|rst|vue|svelte|[jt]sx?|py|xml|j2|jinja2?|erb|hbs|te?mpl|twig|astro)$", re.I)
-_NOTEBOOK_START = re.compile(r'\s*\{(?=.*?"cell_type"\s*:)\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:', re.S)
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}\sencoding\s*=\s*["']([\w.:-]{1,40})""")
+_SOURCE_NAME = pattern(r"\.(?:txt|rst|vue|svelte|[jt]sx?|py|xml|j2|jinja2?|erb|hbs|te?mpl|twig|astro)$", re.I)
+_NOTEBOOK_START = pattern(r'\s*\{(?=.*?"cell_type"\s*:)\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:', re.S)
+_XML_ENCODING = pattern(rb"""\s*<\?xml[^>]{0,100}\sencoding\s*=\s*["']([\w.:-]{1,40})""")
 _STRUCTURES: dict[Structure, re.Pattern[str]] = {  # by the end of the media type, or of the file's name
-    "json": re.compile(r"(?:json[l5c]?|json-?lines|\.har|\.webmanifest)$"),
-    "yaml": re.compile(r"(?:yaml|\.yml|\.cff)$"),
-    "csv": re.compile(r"(?:[./-][ct]sv|-separated-values)$"),
+    "json": pattern(r"(?:json[l5c]?|json-?lines|\.har|\.webmanifest)$"),
+    "yaml": pattern(r"(?:yaml|\.yml|\.cff)$"),
+    "csv": pattern(r"(?:[./-][ct]sv|-separated-values)$"),
 }
-_YAML_SPEC_START = re.compile(r"""^["']?(?:openapi|swagger)["']?: *["']?[23]""", re.M)
+_YAML_SPEC_START = pattern(r"""^["']?(?:openapi|swagger)["']?: *["']?[23]""", re.M)
 _UNLABELLED = ("", BINARY, "binary/octet-stream", "application/unknown", "unknown/unknown", "*/*")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

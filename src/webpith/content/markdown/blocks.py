@@ -5,20 +5,21 @@ from typing import Literal
 
 from msgspec import Struct
 
+from webpith.content.patterns import pattern
 from webpith.document import Document
 
 # Only lines that can end a block are visited. The leading newline lets the engine skip quickly to each line.
-_LINE = re.compile(
+_LINE = pattern(
     r"\n(?:(?P<blank>[ \t\r]*+(?=\n))"
     r"|(?P<heading> {0,3}#{1,6}[ \t][^\n]*)"
     r"|(?P<underline> {0,3}(?:={2,}+|-{2,}+)[ \t\r]*+(?=\n))"
     r"|(?P<fence>(?P<margin>(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+)(?P<marks>`{3,}+|~{3,}+)(?P<info>[^\n]*)))"
 )
-_FRONT_MATTER = re.compile(r"\ufeff?---\r?\n[\w-]+:(?:.*\n){1,200}?---[ \t\r]*(?=\n)")
-_TABLE_HEAD = re.compile(r"(?:[^\n]*\|[^\n]*+)\n[ \t>]*+\|?[ :]*+-[-:| \t\r]*+\n")
-_NOT_A_PARAGRAPH = re.compile(r"\s{4}|\s*(?:[|><]|[-*+] |\d+[.)] )")
-_UNBROKEN_LINES = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
-_LIST_MARK = re.compile(r"[^ \t>]")
+_FRONT_MATTER = pattern(r"\ufeff?---\r?\n[\w-]+:(?:.*\n){1,200}?---[ \t\r]*(?=\n)")
+_TABLE_HEAD = pattern(r"(?:[^\n]*\|[^\n]*+)\n[ \t>]*+\|?[ :]*+-[-:| \t\r]*+\n")
+_NOT_A_PARAGRAPH = pattern(r"\s{4}|\s*(?:[|><]|[-*+] |\d+[.)] )")
+_UNBROKEN_LINES = pattern(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
+_LIST_MARK = pattern(r"[^ \t>]")
 _LONGEST_INFO = 40
 _LONGEST_TABLE_HEAD = 2000
 

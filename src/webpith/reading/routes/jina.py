@@ -1,9 +1,7 @@
 """Jina Reader, a hosted service that loads a page and answers with markdown."""
 
-import html
 import re
 
-from webpith.content.files.markdown import read_markdown
 from webpith.document import Document
 from webpith.errors import WebpithError
 from webpith.printable import one_line
@@ -41,6 +39,10 @@ async def read_jina(context: ReadContext) -> Snapshot:
 
 def _parse(text: str, url: str) -> tuple[Document, str]:
     """The page, and the address at which Jina found it."""
+    import html
+
+    from webpith.content.files.markdown import read_markdown
+
     start = _CONTENT.search(text)
     head, markdown = (text[: start.start()], text[start.end() :]) if start else (text, "")
     pairs = _FIELD.findall(head)

@@ -2,8 +2,8 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False  # importing typing would delay the early worker
 if TYPE_CHECKING:
     from subprocess import Popen
 

@@ -26,9 +26,9 @@ def serve(*, warm: bool) -> NoReturn:
 
     threading.Thread(target=listen, daemon=True).start()
     if warm:
-        from webpith.content.html.choose.network import shipped_network
+        from webpith.content.html import warm_up
 
-        shipped_network()
+        warm_up()
     while True:
         job = jobs.get()
         try:
