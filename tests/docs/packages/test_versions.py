@@ -56,6 +56,59 @@ async def test_an_active_conda_environment(web, tmp_path, monkeypatch):
     assert "as release 1.0.0 does" in text_of(await web.docs("relay", query="send"))
 
 
+@pytest.mark.parametrize(("wanted", "version"), [("relay==1.2.0", "1.2.0"), ("relay>=2", "2.0.0"), ("relay", "1.0.0")])
+@pytest.mark.parametrize("place", ["sibling", "conda's base", "active, beside the project's own"])
+async def test_a_copy_that_is_installed_for_other_code_must_fit(
+    web, published, tmp_path, monkeypatch, place, wanted, version
+):
+    write({"api/requirements.txt": wanted})
+    install_python("relay", "1.0.0", relay("1.0.0"), environment="jobs/.venv" if place == "sibling" else tmp_path / "e")
+    monkeypatch.setenv("CONDA_PREFIX", str(tmp_path / "e"))
+    write({tmp_path / "e/condabin/conda": ""} if place == "conda's base" else {"api/.venv/pyvenv.cfg": ""})
+    monkeypatch.chdir("api")
+    assert (await web.docs("relay", query="send")).version == version
+
+
+async def test_a_workspace_gets_its_own_copy_and_not_the_hoisted_one(web):
+    write({"package.json": {}, "app/package.json": {"dependencies": {"relay": "^2"}}})
+    for folder, version in ((".", "1.0.0"), ("app", "2.0.0")):
+        install_npm("relay", version, {"index.d.ts": "export function send(): void"}, folder)
+    assert (await web.docs("relay", query="send")).version == "2.0.0"
+
+
+def lock(version):
+    return f'[[package]]\nname = "relay"\nversion = "{version}"'
+
+
+RELAY_1 = '[project]\ndependencies = ["relay>=1.2,<2"]'
+
+
+@pytest.mark.parametrize(
+    ("files", "version"),
+    [
+        ({"api/uv.lock": lock("1.2.0"), "jobs/requirements.txt": "relay==1.0.0"}, "1.2.0"),
+        ({"api/pyproject.toml": RELAY_1, "api/old/uv.lock": lock("1.0.0")}, "1.2.5"),
+        ({"api/pyproject.toml": RELAY_1, "api/uv.lock": lock("1.0.0"), "api/poetry.lock": lock("1.2.0")}, "1.2.0"),
+        ({"api/requirements.txt": "relay==1.0.0", "api/uv.lock": lock("1.2.0")}, "1.2.0"),
+    ],
+)
+async def test_which_of_several_files_counts(web, published, monkeypatch, files, version):
+    write(files)
+    monkeypatch.chdir("api")
+    assert (await web.docs("relay", query="send")).version == version
+
+
+async def test_the_latest_never_stands_in_for_a_version_that_is_not_known(web, published):
+    write({"environment.yml": "dependencies: [relay=7.1]"})
+    error = (await web.docs("relay", query="send")).error
+    assert "environment.yml asks for `==7.1.*`" in error.message and "source=pypi:relay@VERSION" in error.hint
+
+
+async def test_an_environment_of_pixi(web):
+    install_python("relay", "1.0.0", relay("1.0.0"), environment=".pixi/envs/default")
+    assert (await web.docs("relay", query="send")).version == "1.0.0"
+
+
 async def test_an_upgrade_is_noticed_at_once(web):
     for version in ("1.0.0", "1.1.0"):
         install_npm("relay", version, {"index.d.ts": f"/** Sends as {version}. */\nexport function send(): void"})

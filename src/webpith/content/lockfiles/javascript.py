@@ -52,7 +52,7 @@ class _PnpmImporter(Struct):
 
 
 class _PnpmPackage(Struct):
-    resolution: dict[str, str] = {}
+    resolution: dict[str, Any] = {}
 
 
 class _PnpmLock(_PnpmImporter, kw_only=True):
@@ -130,7 +130,7 @@ def pnpm_lock(text: str) -> list[Dependency]:
     for key, package in lock.packages.items():
         old_form = re.fullmatch(r"/((?:@[^/]+/)?[^/@]+)/(\d[^_]*).*", key)
         name, version = old_form.groups() if old_form else _split(key.lstrip("/").partition("(")[0])
-        found.append(_locked(name, version, package.resolution.get("tarball", "")))
+        found.append(_locked(name, version, str(package.resolution.get("tarball", ""))))
     return found
 
 

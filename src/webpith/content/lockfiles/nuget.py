@@ -27,16 +27,21 @@ def packages_lock(text: str) -> list[Dependency]:
 
 
 def project_file(text: str) -> list[Dependency]:
-    root, found = parse_xml(text), []
-    values = {f"$({element.tag})": element.text or "" for element in root.iterfind("PropertyGroup/*")}
+    root, found = parse_xml(text), dict[str, list[Dependency]]()
+    values = {f"$({element.tag.lower()})": element.text or "" for element in root.iterfind("PropertyGroup/*")}
     for element in root.iter():
-        if element.tag in ("PackageReference", "PackageVersion", "package"):
-            written = element.get("Version") or element.get("version") or element.findtext("Version", "")
-            version = values.get(written, written).strip()
-            exact = re.fullmatch(r"\[?(\d[\w.+-]*)\]?", version)  # a bare minimum resolves to itself
-            name = element.get("Include") or element.get("id", "")
-            found.append(Dependency(name, exact[1]) if exact else Dependency(name, requirement=version))
-    return found
+        if element.tag in ("PackageReference", "PackageVersion", "GlobalPackageReference", "package"):
+            fields = {child.tag.lower(): child.text or "" for child in element}
+            fields |= {name.lower(): value for name, value in element.attrib.items()}
+            name = fields.get("include") or fields.get("update") or fields.get("id", "")
+            written = fields.get("versionoverride") or fields.get("version", "")
+            version = values.get(written.lower(), written).strip()
+            if version and "update" in fields:
+                found.pop(name, None)
+            lowest = re.fullmatch(r"\[? *(\d[\w.+-]*) *(?:,.*|\])?", version)  # NuGet takes the lowest of a range
+            entry = Dependency(name, lowest[1]) if lowest else Dependency(name, requirement=version.lstrip("*"))
+            found.setdefault(name, []).append(entry)
+    return [entry for entries in found.values() for entry in entries]
 
 
 def feeds(text: str) -> list[Dependency]:
@@ -46,7 +51,7 @@ def feeds(text: str) -> list[Dependency]:
 LOCKFILES: dict[str, Parser] = {"packages.lock.json": packages_lock}
 MANIFESTS: dict[str, Parser] = {
     "*.[cfv][sb]proj": project_file,
-    "Directory.Packages.props": project_file,
+    "Directory.*.props": project_file,
     "packages.config": project_file,
     "[Nn]u[Gg]et.[Cc]onfig": feeds,
 }

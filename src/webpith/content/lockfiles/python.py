@@ -133,9 +133,9 @@ def requirements(text: str) -> list[Dependency]:
         elif _NOT_A_NAME.match(line):
             if named := re.search(r"[#&]egg=([\w.-]+)|^(?:git\+|\.).*/([\w-]+)(?:\.git)?(?:[@\[][^@]*)?$", line):
                 found.append(Dependency(named[1] or named[2], origin="git" if line.startswith("git") else "path"))
-        elif exported := re.fullmatch(r"([\w.-]+)=(\d[\w.]*)=\S+", line):  # by `conda list --export`
-            found.append(Dependency(exported[1], exported[2]))
-        elif line:
+        elif re.fullmatch(r"[\w.-]+=[^=\s]+=\S+", line):  # from `conda list --export`
+            found += _conda_package(line)
+        elif line and not line.startswith("List of packages in environment"):  # micromamba's title for that list
             try:
                 found.append(_requirement(line))
             except InvalidRequirement:
@@ -167,6 +167,8 @@ def pyproject(text: str) -> list[Dependency]:
 
 def _from_poetry(constraint: str) -> str:
     """Poetry's ^1.2, ~1.2 and bare 1.2 in the standard notation."""
+    if "||" in constraint:
+        return "||".join(map(_from_poetry, constraint.split("||")))
     if not (found := re.fullmatch(r"([\^~]?) *(\d{1,9}(?:\.\d{1,9})*)(\S*)", constraint.strip())):
         return constraint.strip("* ")
     if not found[1]:
@@ -177,17 +179,26 @@ def _from_poetry(constraint: str) -> str:
     return f">={found[2]}{found[3]},=={'.'.join(map(str, fixed))}.*"
 
 
+def _conda_package(spec: str) -> list[Dependency]:
+    """As in `numpy=1.26`, which is a series, `numpy=1.26.4=build` and `conda-forge::numpy >=1,<2`."""
+    found = re.match(r"(?:\S+::)?([\w.-]+) *(.*)", spec)
+    if not found or found[1] == "python":
+        return []
+    name, wanted = found[1], re.sub(r"(?<=[<>=,|]) +", "", found[2]).lstrip("*")
+    if not (single := re.fullmatch(r"(=?=?)(\d[\w.!+]*?)(\.?\*)?([ =]\S+)?", wanted)):
+        return [Dependency(name, requirement=wanted.replace("|", "||"))]
+    operator, version, wildcard, build = single.groups()
+    is_series = wildcard or (operator == "=" and not build)
+    return [Dependency(name, requirement=f"=={version}.*") if is_series else Dependency(name, version)]
+
+
 def conda_environment(text: str) -> list[Dependency]:
     class Environment(Struct):
         dependencies: list[str | dict[str, list[str] | str]] = []
 
     found = []
     for entry in msgspec.convert(parse_yaml(text), Environment).dependencies:
-        if isinstance(entry, dict):
-            found += requirements("\n".join(entry.get("pip", [])))
-        elif parts := re.match(r"(?:\S+::)?([\w.-]+) *(?:(=?)(\d[\w.]*?)\.?\*?(?:=|$)|([^= ].*|==[^=]*))?", entry):
-            wanted = f"=={parts[3]}.*" if parts[3] else parts[4] or ""
-            found += [Dependency(parts[1], requirement=wanted)] if parts[1] != "python" else []
+        found += requirements("\n".join(entry.get("pip", []))) if isinstance(entry, dict) else _conda_package(entry)
     return found
 
 

@@ -13,9 +13,10 @@ def gemfile_lock(text: str) -> list[Dependency]:
         if line and not line.startswith(" "):
             if not re.fullmatch(r"[A-Z][A-Z ]*", line):
                 raise ValueError(f"line {number} is not the name of a section")
-            section = line
+            section, remote = line, ""
         elif line.startswith("  remote: "):
-            remote = line.split()[-1]
+            if not remote or "//rubygems.org" in remote:  # a gem may come from any of several, so a private one counts
+                remote = line.split()[-1]
         elif section in _SECTIONS and (gem := re.fullmatch(r" {4}([\w.-]+) \(([\w.]+)(?:-[^)]+)?\)", line)):
             found.append(Dependency(gem[1], gem[2], origin=_SECTIONS[section], registry=remote))
     return found

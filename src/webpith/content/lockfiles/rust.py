@@ -1,5 +1,6 @@
 """Cargo.lock and Cargo.toml."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -52,7 +53,8 @@ def cargo_toml(text: str) -> list[Dependency]:
         for name, value in (tables.build_dependencies | tables.dev_dependencies | tables.dependencies).items():
             crate = _Wanted(value) if isinstance(value, str) else value
             origin: Origin = "git" if crate.git else "path" if crate.path else "registry"
-            found.append(Dependency(crate.package or name, "", crate.version, origin, crate.registry))
+            wanted = re.sub(r"^(?=\d[^*]*$)", "^", crate.version.strip())  # what Cargo means by a bare version
+            found.append(Dependency(crate.package or name, "", wanted, origin, crate.registry))
     return found
 
 

@@ -140,9 +140,10 @@ async def choose_version(runtime: Runtime, project: Project, usage: Usage, wante
         except WebpithError as error:
             if error.code != "unknown_package" or not requirement:
                 raise
-            release.version = await find_version(runtime, release, "latest")
-            why = f"the latest, as no version could be told from `{one_line(requirement, 60)}` in {manifest}"
-        why = why if manifest else "the latest, as the project does not use it"
+            message = f"{manifest} asks for `{one_line(requirement, 60)}`, from which no version could be told."
+            hint = f"Name one, as in `source={_label(usage, 'VERSION')}`. {error.failure.hint or error.failure.message}"
+            raise WebpithError("unknown_package", message, hint) from None
+        why = why if manifest else "the latest, as it was not found in the project"
     release.is_in_project = release.version == own
     if installed and installed.version == release.version:
         release.installed = installed
@@ -156,7 +157,7 @@ def _fits(release: Release, wanted: str, version: str) -> bool:
     """A bare 1.2 means the series, in every ecosystem."""
     if re.fullmatch(r"v?\d+\.\d+\.\d+", wanted):
         return same_version(version, wanted)
-    if re.match(r"v?\d\S*$", wanted):
+    if re.fullmatch(r"v?\d[\w.*+!-]*", wanted):
         return in_series(version, wanted)
     return wanted != "latest" and release.ecosystem.allows(wanted, version)
 

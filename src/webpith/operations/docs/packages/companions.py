@@ -100,7 +100,7 @@ async def _borrowed(sources: Sources, owner: Release, name: str) -> tuple[Releas
 async def _service_parts(sources: Sources, release: Release, question: Question) -> list[Part]:
     """There are hundreds of services, so only those that the question is about are indexed."""
     is_client = release.name in ("boto3", "botocore", "aioboto3", "aiobotocore") and release.installed
-    if not is_client or not (botocore := PYTHON.installed(sources.project, "botocore", "")):
+    if not is_client or not (botocore := PYTHON.installed(sources.project, "botocore", "", sources.project.here)):
         return []
     models = {path.parts[-3]: path for path in sorted(botocore.root.glob("botocore/data/*/*/service-2.json*"))}
     words = re.findall(r"[a-z\d]+", " ".join((release.module, question.text, *question.also)).lower())

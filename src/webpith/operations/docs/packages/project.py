@@ -31,6 +31,8 @@ class Listing(Struct):
     """What one manifest or lockfile says."""
 
     path: Path
+    folder: Path
+    """The one that it speaks for: its own, or the one above `requirements/` and `gradle/`."""
     is_lockfile: bool
     dependencies: list[Dependency]
     fault: str = ""
@@ -66,16 +68,22 @@ class Project:
         if folder != self.root and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
             self.environments.append(folder)
             return []
-        is_hidden = folder != self.here and folder.name.startswith(".") and folder not in self.here.parents
-        if is_hidden:
+        if folder.name.startswith(".") and folder.name != ".pixi" and not self.here.is_relative_to(folder):
             return []
         self.folders.append(folder)
         self._files += [(folder, entry.name) for entry in entries if entry.name.endswith(_MAY_MATTER)]
         return [folder / e.name for e in entries if e.is_dir(follow_symlinks=False) and e.name not in _NOT_PROJECTS]
 
-    def is_near(self, path: Path) -> bool:
-        """Whether a file or environment belongs to the working folder, rather than to a sibling of it."""
-        return path.is_relative_to(self.here) or self.here.is_relative_to(path.parent)
+    def is_near(self, folder: Path) -> bool:
+        """Whether it is the working folder or lies above or below that, rather than beside it."""
+        return folder.is_relative_to(self.here) or self.here.is_relative_to(folder)
+
+    def runs_with(self, folder: Path, place: Path) -> bool:
+        """Whether a folder's code uses what is installed in a place, be that an environment or `node_modules`."""
+        if place.is_relative_to(self.root):
+            return folder.is_relative_to(place.parent)
+        is_conda_base = (place / "condabin").is_dir()  # which is active in every shell
+        return not is_conda_base and not any(folder.is_relative_to(own.parent) for own in self.environments)
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)
@@ -94,10 +102,12 @@ class Project:
         for folder, name in self._files:
             if (match := pattern.match(name) or pattern.match(f"{folder.name}/{name}")) and self.holds(folder / name):
                 kind, path = int(str(match.lastgroup)[1:]), folder / name
+                owner = folder.parent if "/" in parsers[kind][0] and folder != self.root else folder
                 with suppress(OSError):
                     status = path.stat()
                     parsed = _parse(path, parsers[kind][1], status.st_mtime_ns, status.st_size)
-                    found.append((self.folders.index(folder), kind, Listing(path, kind < len(lockfiles), *parsed)))
+                    listing = Listing(path, owner, kind < len(lockfiles), *parsed)
+                    found.append((self.folders.index(owner), kind, listing))
         return [listing for *_, listing in sorted(found, key=lambda each: each[:2])]
 
 

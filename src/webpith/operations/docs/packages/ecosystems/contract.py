@@ -62,8 +62,8 @@ class Ecosystem:
         """The package that a caller means, and the module within it, if one is named. `listed` is normalised."""
         return text, ""
 
-    def installed(self, project: Project, name: str, locked: str, beside: Installed | None = None) -> Installed | None:
-        """`locked` is the lockfile's version, if any. `beside` is the package that depends on this one."""
+    def installed(self, project: Project, name: str, locked: str, user: Path) -> Installed | None:
+        """`locked` is the lockfile's version, if any. `user` is the folder whose code imports it."""
         return None
 
     def installed_names(self, project: Project) -> list[str]:

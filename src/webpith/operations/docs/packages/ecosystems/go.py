@@ -38,7 +38,7 @@ class Go(Ecosystem):
             return max(around, key=len), "" if text.lower() in around else text
         return short[0] if len(short) == 1 else text, ""
 
-    def installed(self, project: Project, name: str, locked: str, beside: Installed | None = None) -> Installed | None:
+    def installed(self, project: Project, name: str, locked: str, user: Path) -> Installed | None:
         gopath = _setting("GOPATH").split(os.pathsep)[0] or Path.home() / "go"
         cache = Path(_setting("GOMODCACHE") or Path(gopath, "pkg/mod"))
         copies = [(cache / _escaped(f"{name}@{locked}"), cache)] if locked else []

@@ -58,12 +58,12 @@ class JavaScript(Ecosystem):
         found = re.fullmatch(rf"({self.name_pattern})(/[\w./-]+)?", text, re.A)
         name = found[1] if found else text
         usual = re.sub(r"(?i)\.?js$", "", name).lower()  # Next.js is `next`
-        if name.lower() not in listed and usual in listed and not self.installed(project, name, ""):
+        if name.lower() not in listed and usual in listed and not self.installed(project, name, "", project.here):
             return usual, ""
         return name.lower() if name.lower() in listed else name, text if found and found[2] else ""
 
-    def installed(self, project: Project, name: str, locked: str, beside: Installed | None = None) -> Installed | None:
-        folders = [beside.root, *beside.root.parents] if beside else project.folders
+    def installed(self, project: Project, name: str, locked: str, user: Path) -> Installed | None:
+        folders = list(dict.fromkeys([user, *user.parents, *project.folders]))
         in_store = [project.root / "node_modules/.pnpm" / f"{name.replace('/', '+')}@{locked}"]  # if not a direct one
         for folder in folders + in_store:
             place = folder / "node_modules"

@@ -68,7 +68,7 @@ class Python(Ecosystem):
         name = provider(project, text) or next((each for each in guesses if self.normalise(each) in known), "")
         return (name, text if "." in text else "") if name else (_IMPORT_NAMES.get(text, text), "")
 
-    def installed(self, project: Project, name: str, locked: str, beside: Installed | None = None) -> Installed | None:
+    def installed(self, project: Project, name: str, locked: str, user: Path) -> Installed | None:
         copies = (each[1:] for each in distributions(project) if each[0] == self.normalise(name))
         return next(filter(None, (read_distribution(project, *copy) for copy in copies)), None)
 

@@ -29,7 +29,9 @@ def environments(project: Project) -> list[Path]:
     """The project's own, then the one that Poetry keeps for it, then the one that is active."""
     poetry = platformdirs.user_cache_path("pypoetry", appauthor=False) / "virtualenvs"
     poetry = Path(os.environ.get("POETRY_VIRTUALENVS_PATH") or poetry)
-    found = sorted(project.environments, key=lambda folder: (not project.is_near(folder), -_shared(folder, project)))
+    found = sorted(
+        project.environments, key=lambda folder: (not project.is_near(folder.parent), -_shared(folder, project))
+    )
     for folder in dict.fromkeys((project.here, project.root)):
         digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(os.path.normcase(folder))).digest())
         found += sorted(poetry.glob(f"*-{digest.decode()[:8]}-py*"))

@@ -36,7 +36,7 @@ class Rust(Ecosystem):
     def identify(self, project: Project, text: str, listed: Collection[str]) -> tuple[str, str]:
         return text.partition("::")[0], text if "::" in text else ""
 
-    def installed(self, project: Project, name: str, locked: str, beside: Installed | None = None) -> Installed | None:
+    def installed(self, project: Project, name: str, locked: str, user: Path) -> Installed | None:
         home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
         for place in (*_vendor_folders(project, home), *sorted(home.glob("registry/src/*"))) if locked else ():
             for root in (place / f"{name}-{locked}", place / name):

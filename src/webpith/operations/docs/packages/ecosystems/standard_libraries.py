@@ -51,10 +51,13 @@ class PythonLibrary(StandardLibrary):
     package_prefix = "pypi"
 
     async def interpreter(self, runtime: Runtime, project: Project, module: str) -> tuple[str, str, Installed | None]:
+        version_given, file = _stated(project, ".python-version")
         for environment in environments(project):
+            if version_given and not project.runs_with(project.here, environment):
+                continue
             settings = dict(re.findall(r"(?m)^([\w-]+) *= *(.*?) *$", read_text(environment / "pyvenv.cfg")))
             stated = [settings.get("version_info") or settings.get("version", "")]
-            stated += [file.name.removeprefix("python-") for file in environment.glob("conda-meta/python-[0-9]*")]
+            stated += [each.name.removeprefix("python-") for each in environment.glob("conda-meta/python-[0-9]*")]
             if version := next(filter(None, (re.match(r"(\d+\.\d+)(?:\.\d+)?", each) for each in stated)), None):
                 home = Path(re.sub(r"^[/\\]{2}.*|\0", "", settings.get("home", "")) or environment)
                 folders = [home.parent / f"lib/python{version[1]}", home / f"lib/python{version[1]}", home / "Lib"]
@@ -65,7 +68,6 @@ class PythonLibrary(StandardLibrary):
                     _library(root, version[0], module),
                 )
         own, root = platform.python_version(), Path(sysconfig.get_path("stdlib"))
-        version_given, file = _stated(project, ".python-version")
         if version_given and not in_series(own, version_given):
             return version_given, f"as {file} says", None
         why = f"as {file} says" if file else "the one that runs webpith, as the project names none"
