@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,13 @@ def test_a_wrong_setting_is_named(monkeypatch, name, content, said):
     monkeypatch.delenv("WEBPITH_ALLOW_HOSTS")
     with pytest.raises(WebpithError, match=said):
         Web(write(name, content))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete a working folder")
+def test_a_working_folder_that_was_deleted():
+    Path.cwd().rmdir()
+    with pytest.raises(WebpithError, match="no longer exists"):
+        Web()
 
 
 def test_variables_as_people_set_them(monkeypatch):

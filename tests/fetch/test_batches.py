@@ -8,6 +8,7 @@ from pathlib import Path
 
 import documents
 import pytest
+from registries import zipped
 from servers import Answer, article, redirect
 
 from webpith import Web, WebpithError
@@ -39,6 +40,13 @@ async def test_a_batch_runs_together_and_keeps_its_order(web, site):
         *("/0", "invalid_url", "not_found", "/1", "/2", "/3", "/0")
     ]
     assert steps[-1].done == steps[-1].total == 5
+
+
+async def test_a_damaged_file_in_an_archive_spoils_no_other(web, site):
+    body = zipped({"good.txt": "Whole.", "bad.txt": "Original."}).replace(b"Original.", b"Tampered.")
+    url = site.add("/kit.zip", body)
+    bad, good = await web.fetch([f"{url}#bad.txt", f"{url}#good.txt"])
+    assert (bad.error.code, good.error, good.content) == ("conversion_failed", None, "Whole.")
 
 
 async def test_one_deadline_covers_the_call(web, site):

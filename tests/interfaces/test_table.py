@@ -170,6 +170,15 @@ async def test_a_page_can_neither_leave_its_markers_nor_reach_the_terminal(call,
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f]", text)
 
 
+async def test_a_brief_link_stands_for_one_address(call, site):
+    text = 'For the retry limit, see <a href="usage.html">the usage</a> of this part.'
+    for part in "ab":
+        site[f"/{part}/"], site[f"/{part}/usage.html"] = article(part, text), article(f"Usage of {part}")
+    reply = await call(urls=[f"{site.url}/a/", f"{site.url}/b/"], query="retry limit")
+    links = re.findall(r"\[the usage\]\((\S+)\)", reply.text)
+    assert [re.search(r"Usage of (.)", (await call(urls=link)).text)[1] for link in links] == ["a", "b"]
+
+
 async def test_a_fault_in_a_tool_is_an_error_reply(call):
     async def fail(*_):
         raise KeyError("\x1b[2Jlost")

@@ -48,6 +48,11 @@ def settings_flags() -> list[click.Parameter]:
     ]
 
 
+def config_file(given: str | None) -> str | None:
+    """`--config` may stand before the command or after it."""
+    return given or click.get_current_context().find_root().params.get("config")
+
+
 @click.group(
     cls=_Commands,
     params=settings_flags(),

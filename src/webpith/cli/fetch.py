@@ -13,16 +13,15 @@ from webpith.printable import printable
 from webpith.tools.fetch import header
 from webpith.tools.problems import render_problems
 
-from .inputs import read_url_list
+from .inputs import gather_urls
 from .operation import operation, say, warn
 
 
-def _gather_urls(values: dict[str, Any]) -> None:
+def _prepare(values: dict[str, Any]) -> None:
     given, lists = values.get("urls", ()), values.pop("input", ())
     if not given and not lists and not sys.stdin.isatty():
         given = ("-",)
-    urls = [url for argument in given for url in (read_url_list("-") if argument == "-" else [argument])]
-    values["urls"] = urls + [url for name in lists for url in read_url_list(name)]
+    values["urls"] = gather_urls(given, lists)
     if not values["urls"]:
         raise invalid_argument("No URL was given.", "Try: webpith fetch https://example.com")
 
@@ -50,6 +49,6 @@ command = operation(
     argument="urls",
     show=_show,
     succeeded=lambda pages: not any(page.error for page in pages),
-    prepare=_gather_urls,
+    prepare=_prepare,
     extra=(click.Option(["-i", "--input"], multiple=True, metavar="FILE", help="A file with one URL a line."),),
 )

@@ -17,9 +17,9 @@ from webpith.system.net.logins import BrowserState, Login, Logins
 from webpith.system.net.urls import Url, parse_typed_url
 from webpith.system.settings import Settings, load_settings
 
-from .commands import settings_flags
+from .commands import config_file, settings_flags
 from .inputs import read_text
-from .operation import config_file, exit_with, say, warn
+from .operation import exit_with, say, warn
 
 
 @click.command("login", params=settings_flags())

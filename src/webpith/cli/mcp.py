@@ -4,16 +4,15 @@ import gc
 
 import click
 
-from .commands import settings_flags
+from .commands import config_file, settings_flags
 
 
 @click.command("mcp", params=settings_flags())
-@click.pass_context
-def command(context: click.Context, config: str | None) -> None:
+def command(config: str | None) -> None:
     """Serve the tools over MCP, on standard input and output."""
     gc.disable()  # importing makes many objects and no garbage
     from webpith.mcp_server import serve
 
     gc.freeze()
     gc.enable()
-    serve(config or context.find_root().params.get("config"))
+    serve(config_file(config))

@@ -19,7 +19,7 @@ from webpith.printable import printable
 from webpith.runtime import Runtime
 from webpith.system.settings import load_settings
 
-from .commands import settings_flags
+from .commands import config_file, settings_flags
 from .progress import ProgressLine
 
 S = TypeVar("S", bound=Struct)
@@ -77,11 +77,6 @@ def operation(
         *settings_flags(),
     ]
     return click.Command(name, callback=invoke, params=flags, help=description)
-
-
-def config_file(given: str | None) -> str | None:
-    """`--config` may stand before the command or after it."""
-    return given or click.get_current_context().find_root().params.get("config")
 
 
 def exit_with(error: WebpithError) -> SystemExit:

@@ -11,15 +11,12 @@ from webpith.operations.crawl.pull import pull
 from webpith.operations.crawl.results import PullReport
 from webpith.tools.pull import details, headline
 
-from .inputs import read_text, read_url_list
+from .inputs import gather_urls, read_text
 from .operation import operation, say, warn
 
 
 def _prepare(values: dict[str, Any]) -> None:
-    given = [
-        url for argument in values.get("url", ()) for url in (read_url_list("-") if argument == "-" else [argument])
-    ]
-    values["url"] = given + [url for name in values.pop("input", ()) for url in read_url_list(name)]
+    values["url"] = gather_urls(values.get("url", ()), values.pop("input", ()))
     values["routes"] = [route for text in values.get("routes", ()) for route in _routes(text.strip())]
 
 

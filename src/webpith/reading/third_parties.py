@@ -2,7 +2,7 @@
 
 from webpith.errors import WebpithError
 from webpith.runtime import Runtime
-from webpith.system.net.addresses import HostList, is_local_name, literal
+from webpith.system.net.addresses import is_local_name, literal
 from webpith.system.net.secrets import is_signed
 from webpith.system.net.urls import Url
 
@@ -37,8 +37,7 @@ async def _refuse_private(runtime: Runtime, url: Url, *, asked_for: bool) -> Non
     except WebpithError as error:
         if error.code not in ("blocked_address", "dns_error"):
             raise
-        is_listed = HostList(runtime.settings.allow_hosts).has_name(url.host, url.port)
-        is_private = error.code == "blocked_address" or is_listed
+        is_private = error.code == "blocked_address" or runtime.guard.is_listed(url.host, url.port)
         if not is_private and not asked_for:
             raise _not_sent("the host is unknown, and may be private") from None
     if is_private:

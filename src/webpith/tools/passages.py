@@ -26,12 +26,14 @@ class BriefLinks:
         changes = []
         for link in find_links(markdown):
             if link.address_span and (brief := _relative(markdown[slice(*link.address_span)], page)):
+                if self._addresses.get(brief, link.address) != link.address:
+                    continue  # `#usage` already stands for another page's section
                 changes.append((link.address_span, brief))
                 self._addresses[brief] = link.address
         return edited(markdown, changes)
 
     def expand(self, address: str) -> str:
-        """The address for which this was last written, if it was."""
+        """The address for which this was written, if it was."""
         return self._addresses.get(address.strip(), address)
 
 

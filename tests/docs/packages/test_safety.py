@@ -15,6 +15,7 @@ PRIVATE = {
     "an unlinked workspace": {"package.json": {"dependencies": {"secret": "*"}}, "a/package.json": {"name": "secret"}},
     "another index": {"requirements.txt": "--extra-index-url OTHER/simple\nsecret==1.0"},
     "uv.lock": {"uv.lock": '[[package]]\nname = "secret"\nversion = "1.0"\nsource = { registry = "OTHER" }'},
+    "uv.toml": {"requirements.txt": "secret==1.0", "uv.toml": '[[index]]\nurl = "OTHER/simple"'},
     "pylock.toml": {"pylock.toml": '[[packages]]\nname = "secret"\nversion = "1"\nwheels = [{ url = "OTHER/s.whl" }]'},
     ".npmrc": {"package.json": {"dependencies": {"secret": "1"}}, ".npmrc": "registry=OTHER"},
     "yarn.lock": {"yarn.lock": 'secret@^1:\n  version "1.0.0"\n  resolved "OTHER/secret-1.0.0.tgz"\n'},

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 from registries import install_python, tarred, text_of, write, zipped
-from servers import Answer, article, run_command
+from servers import Answer, Site, article, run_command
 
 from webpith import Web
 from webpith.tools.passages import short_heading
@@ -62,6 +62,24 @@ async def test_a_site_of_no_known_version_is_labelled(web, internet):
     first = (await web.docs("relay", query=QUESTION)).results[0]
     assert "new timer" in first.text and first.heading.startswith("[version not stated] ")
     assert short_heading(f"{first.heading} > Schedules > Nightly", 1) == "[version not stated] Nightly"
+
+
+async def test_a_label_stays_out_of_later_answers(web, internet):
+    install_python("relay", "1.4.2", CODE, "Project-URL: Documentation, https://relay.example.com/\n")
+    internet["relay.example.com/"] = article("Backups", "Schedule a nightly backup with the new timer.")
+    sources = ("relay", "relay", "https://relay.example.com/")
+    headings = [(await web.docs(source, query=QUESTION)).results[0].heading for source in sources]
+    assert [heading.count("[version not stated]") for heading in headings] == [1, 1, 0]
+
+
+async def test_sources_that_are_out_of_reach_take_one_note(monkeypatch):
+    links = "Project-URL: Source, https://github.com/acme/relay\nProject-URL: Docs, https://relay.example.com/\n"
+    install_python("relay", "1.4.2", CODE, links)
+    with Site() as closed:
+        monkeypatch.setenv("HTTPS_PROXY", closed.url)
+    async with Web() as web:
+        (note,) = [note for note in (await web.docs("relay", query=QUESTION)).notes if "not read" in note.lower()]
+    assert "github.com/acme/relay" in note and "relay.example.com" in note
 
 
 async def test_a_gem_gets_the_site_of_its_version(web, internet):

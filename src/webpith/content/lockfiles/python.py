@@ -161,8 +161,18 @@ def pyproject(text: str) -> list[Dependency]:
     found += [_requirement(line) for group in groups for line in group]
     tables = [poetry.dependencies, poetry.dev_dependencies, *(group.dependencies for group in poetry.group.values())]
     found += [from_table(*entry) for table in (*tables, uv.sources) for entry in table.items() if entry[0] != "python"]
+    return found + _general_indexes(uv, indexes)
+
+
+def uv_settings(text: str) -> list[Dependency]:
+    uv = msgspec.toml.decode(text, type=_Uv)
+    return _general_indexes(uv, uv.index)
+
+
+def _general_indexes(uv: _Uv, indexes: list[_Index]) -> list[Dependency]:
+    """Those that any package may come from."""
     general = [index.url for index in indexes if not index.explicit and index.priority != "explicit"]
-    return found + [Dependency("*", registry=url) for url in (*general, uv.index_url, *uv.extra_index_url) if url]
+    return [Dependency("*", registry=url) for url in (*general, uv.index_url, *uv.extra_index_url) if url]
 
 
 def _from_poetry(constraint: str) -> str:
@@ -217,6 +227,7 @@ MANIFESTS: dict[str, Parser] = {
     "requirements/*.txt": requirements,
     "constraints*.txt": requirements,
     "pyproject.toml": pyproject,
+    "uv.toml": uv_settings,
     "requirements*.in": requirements,
     "environment.y*ml": conda_environment,
 }

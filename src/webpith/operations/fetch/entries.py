@@ -43,9 +43,7 @@ class FetchEntry(Struct):
         page.error = failure_of(error)
         if isinstance(error, WebpithError):
             page.status, page.problems = error.status, error.problems
-        if options.format == "raw" and (
-            body := page.error.detail
-        ):  # as content, it keeps to the budget and has offsets
+        if options.format == "raw" and (body := page.error.detail):  # as content, it can be cut and paged
             self.document, self.fragment = Document(markdown=body, verbatim=True), ""
             page.total_chars, page.error = len(body), replace(page.error, detail="")
 

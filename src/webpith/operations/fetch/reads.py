@@ -56,8 +56,11 @@ class TargetRead(Struct):
         for entry in self.entries:
             entry.is_section = not entry.fragment
             name, entry.fragment = split_fragment(entry.fragment) if entry.fragment else (self.options.section, "")
-            member = await read_member(self.runtime, archive.snapshot, name, request) if name else archive.snapshot
-            await self._give([entry], replace(archive, snapshot=member))
+            try:
+                member = await read_member(self.runtime, archive.snapshot, name, request) if name else archive.snapshot
+                await self._give([entry], replace(archive, snapshot=member))
+            except WebpithError as error:
+                entry.fail(error, self.options)
 
     async def _screenshots(self, request: ReadRequest) -> None:
         from .screenshots import has_pdf, load_for_screenshot, screenshot_of_page

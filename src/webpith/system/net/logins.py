@@ -16,7 +16,7 @@ from webpith.system.settings import config_folder
 from webpith.system.store.files import write_atomically
 
 from .addresses import literal
-from .urls import Url, parse_url
+from .urls import Url, parse_url, same_site
 
 _UNSENDABLE = re.compile(r"[\x00-\x1f\x7f;]")
 
@@ -149,6 +149,5 @@ def _port(url: Url) -> int:
 
 def _is_on(origin: str, site: Url) -> bool:
     with suppress(WebpithError):
-        url = parse_url(origin)
-        return (site_name(url.host), _port(url)) == (site_name(site.host), _port(site))
+        return same_site(parse_url(origin), site)
     return False

@@ -53,6 +53,10 @@ def variables(parameter: Parameter) -> tuple[str, ...]:
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **keywords: object) -> LoadedSettings:
+    try:
+        here = Path.cwd()
+    except OSError:
+        raise invalid_setting("The working folder no longer exists.", "Start webpith in another.") from None
     known = parameters(Settings)
     values: dict[str, Any] = {}
     loaded = LoadedSettings(Settings(), {}, {}, [])
@@ -64,10 +68,10 @@ def load_settings(config: str | os.PathLike[str] | None = None, **keywords: obje
             raise invalid_setting(f"`{key}` in {source} is wrong: {error}.", "Correct or remove it.") from None
         loaded.sources[name] = source
 
-    project = Path(str(keywords.get("project") or _variable("WEBPITH_PROJECT") or _enclosing_project()))
+    project = Path(str(keywords.get("project") or _variable("WEBPITH_PROJECT") or _enclosing_project(here)))
     user_files = [Path.home() / ".pi/web-access.json", Path.home() / ".pi/agent/web-access.json"]
     user_files.append(config_folder() / "config.toml")
-    project_files = [folder / ".pi/web-access.json" for folder in dict.fromkeys([project, Path.cwd()])]
+    project_files = [folder / ".pi/web-access.json" for folder in dict.fromkeys([project, here])]
     project_files = [path for path in project_files if path not in user_files]
     named_files = [Path(config).expanduser()] if config else []
     if named_files and not named_files[0].is_file():
@@ -90,13 +94,13 @@ def load_settings(config: str | os.PathLike[str] | None = None, **keywords: obje
         for variable in reversed(variables(parameter)):
             text = _variable(variable)
             if text is not None and (text.strip() or "" in parameter.choices):
-                assign(name, text, f"the variable {variable}", name, Path.cwd())
+                assign(name, text, f"the variable {variable}", name, here)
 
     for name, value in keywords.items():
         if name not in known:
             raise invalid_setting(f"There is no setting `{name}`.", suggest(name, known))
         if value is not None:
-            assign(name, value, "the arguments", name, Path.cwd())
+            assign(name, value, "the arguments", name, here)
 
     if saved := saved_hosts():
         values["allow_hosts"] = tuple(dict.fromkeys([*values.get("allow_hosts", ()), *saved]))
@@ -115,8 +119,7 @@ def _variable(name: str) -> str | None:
     return None if text and re.fullmatch(r"\$\{[\w.:]+\}", text) else text
 
 
-def _enclosing_project() -> Path:
-    here = Path.cwd()
+def _enclosing_project(here: Path) -> Path:
     # A repository of dotfiles in the home folder must not make one project of everything below it.
     folders = [folder for folder in (here, *here.parents) if folder != Path.home()]
     return next((folder for folder in folders if os.path.exists(folder / ".git")), here)  # noqa: PTH110

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from webpith.content import editions
 from webpith.content.changelog import Change, parse_changelog
@@ -101,11 +102,15 @@ async def from_site(
         is_exact = is_exact and all(each.page.startswith(address.rpartition("/")[0]) for each in found)
         if not (editions.same_version(findings.version, release.version) if findings.version else is_exact):
             label = f"other version: {findings.version}" if findings.version else "version not stated"
-            for candidate in found:
-                candidate.entry.heading = f"[{label}] {candidate.entry.heading}"
-                candidate.bias += _OTHER_VERSION
+            return [_labelled(candidate, label) for candidate in found]
         return found
     return []
+
+
+def _labelled(candidate: Candidate, label: str) -> Candidate:
+    """A copy, since a site's passages are kept for later questions."""
+    entry = replace(candidate.entry, heading=f"[{label}] {candidate.entry.heading}")
+    return replace(candidate, entry=entry, bias=candidate.bias + _OTHER_VERSION)
 
 
 async def published_changes(sources: Sources, release: Release, links: Links, since: str) -> dict[str, list[Change]]:

@@ -42,6 +42,8 @@ async def ask_package(runtime: Runtime, options: DocsOptions, call: Call) -> Doc
     await call.run_all([search.run()], seconds)
     await search.sources.keep_within_cap()
     notes = list(dict.fromkeys(search.sources.notes))
+    if search.unreachable:
+        notes.append(f"No connection, so not read: {', '.join(search.unreachable)}.")
     if not search.is_finished:
         search.error = WebpithError("cancelled", "The call was stopped.") if call.cancelled else timed_out(seconds)
         notes += ["The search was stopped before every source was asked."] if search.choice.passages else []
@@ -64,6 +66,7 @@ class _Search:
         self.version: str | None = None
         self.error: WebpithError | None = None
         """Why the package's own code could not be read or, if it has none that is read, why nothing else may be."""
+        self.unreachable: list[str] = []
         self.is_finished = False
 
     async def run(self) -> None:
@@ -121,7 +124,7 @@ class _Search:
         self.choice = changes.select(entries, self.question, room)
         if self.api and (symbol_name(self.question.text) or not entries):
             attempt = partial(self._compare, release, since, room // 2 if entries else room)
-            if comparison := await self._optional(f"Version {since}", release, attempt):
+            if comparison := await self._optional(f"version {since}", release, attempt):
                 self.choice = changes.select(entries, self.question, room - len(comparison.entry.text))
                 self.choice.passages.insert(0, comparison)
 
@@ -134,7 +137,7 @@ class _Search:
             from .online import published_changes
 
             attempt = partial(published_changes, self.sources, release, self._links(release), since)
-            published = await self._optional("Its changelog on the web", release, attempt) or {}
+            published = await self._optional("its changelog on the web", release, attempt) or {}
             known += [changes.Cited(each, address) for address, entries in published.items() for each in entries]
         return known
 
@@ -159,7 +162,7 @@ class _Search:
             part = await self.sources.archive(release, guides=True, download=download)
         except WebpithError as error:
             if download and error.code not in ("unknown_package", "not_sent"):
-                self.sources.notes.append(f"Its source archive was not read. {error.failure.message}")
+                self._note_unread("its source archive", error)
             return False
         self.guides = [part] if part else []
         return bool(part)
@@ -183,5 +186,12 @@ class _Search:
         try:
             return await self.sources.remembering_failure(f"{what} {release}", attempt)
         except WebpithError as error:
-            self.sources.notes.append(f"{what} was not read. {error.failure.message}")
+            self._note_unread(what, error)
             return None
+
+    def _note_unread(self, what: str, error: WebpithError) -> None:
+        """Without a network every source fails alike, which takes one note."""
+        if error.failure.phase == "connect":
+            self.unreachable.append(what)
+        else:
+            self.sources.notes.append(f"Not read: {what}. {error.failure.message}")

@@ -11,7 +11,7 @@ import msgspec
 from webpith.content.passages import Candidate, Question
 from webpith.content.passages.entries import Entry
 from webpith.content.passages.meaning import nearest
-from webpith.content.passages.scoring import query_vector, rarity
+from webpith.content.passages.scoring import query_vector, rarity_in_collection
 from webpith.system.store.releases import reading
 
 from .layout import Part, Role
@@ -47,9 +47,8 @@ def retrieve(parts: Sequence[Part], question: Question) -> tuple[list[Found], di
             count = "SELECT count(*) FROM passages WHERE passages MATCH ?"
             terms = {term for query in queries for term in query.meaningful}
             holders.update({term: connection.execute(count, (f'"{term}"',)).fetchone()[0] for term in terms})
-    # A word that no passage has is the asker's own, not a very rare one.
-    counts = {term: holders.get(term, total / 3) or min(20, total / 3) for query in queries for term in query.terms}
-    rarities = {term: rarity(count, total) for term, count in counts.items()}
+    counts = {term: holders.get(term, total / 3) for query in queries for term in query.terms}
+    rarities = {term: rarity_in_collection(count, total) for term, count in counts.items()}
 
     found: dict[tuple[str, str], Found] = {}
     for part in (part for part in parts if part.facts.passages):
