@@ -136,17 +136,16 @@ def test_the_command(world):
 
 
 @pytest.mark.parametrize("slow", [0, 1])
-@pytest.mark.parametrize("fuller", [False, True])
-async def test_of_two_copies_the_fuller_or_better_ranked_stays_whichever_is_quicker(slow, fuller, world, web):
+@pytest.mark.parametrize(("fuller", "second"), [(None, "duplicate"), (0, "duplicate"), (1, "read")])
+async def test_a_copy_gives_way_to_the_better_ranked_page_whichever_is_quicker(slow, fuller, second, world, web):
     more = "".join(f"<p>Remark {n} is found on this page alone, and nowhere else {n}.</p>" for n in range(9))
-    first = world.routes["retry0.example"]
-    for n, text in enumerate([first, first.replace("</main>", f"{more}</main>") if fuller else first]):
-        world[f"retry{n}.example"] = Answer(text, delay=1 if n == slow else 0)
+    text = world.routes["retry0.example"]
+    for n in (0, 1):
+        own = text.replace("</main>", f"{more}</main>") if n == fuller else text
+        world[f"retry{n}.example"] = Answer(own, delay=1 if n == slow else 0)
     world["retry3.example"] = Answer(page("late", "retry"), delay=2)
     result = await web.research("relay retry limit", max_sources=3, bundle=False)
-    assert [source.outcome for source in result.sources[:2]] == (
-        ["duplicate", "read"] if fuller else ["read", "duplicate"]
-    )
+    assert [source.outcome for source in result.sources[:2]] == ["read", second]
 
 
 @pytest.mark.parametrize("slow", [0, 1])

@@ -178,19 +178,16 @@ class Gathering:
         self._keep_unless_copy(attempt)
 
     def _keep_unless_copy(self, attempt: _Attempt) -> None:
-        """Of two copies the fuller is kept, or else the better ranked, whichever of them answered first."""
-        source, place = attempt.source, self._attempts.index
+        """A page that adds little to a better ranked one is a copy, whichever of the two answered first."""
         for other in [each for each in self._attempts if each.is_read]:
-            is_same = url_key(source.url) == url_key(other.source.url)
-            is_copy = is_same or repeats(attempt.fingerprint, other.fingerprint)
-            is_copied = is_same or repeats(other.fingerprint, attempt.fingerprint)
-            if is_copy and (not is_copied or place(other) < place(attempt)):
-                source.outcome, source.detail = "duplicate", f"A copy of {other.source.url}"
-                return
-            if is_copied:
-                other.source.outcome, other.source.detail = "duplicate", f"A copy of {source.url}"
+            better, worse = sorted((other, attempt), key=self._attempts.index)
+            is_same = url_key(worse.source.url) == url_key(better.source.url)
+            if is_same or repeats(worse.fingerprint, better.fingerprint):
+                worse.source.outcome, worse.source.detail = "duplicate", f"A copy of {better.source.url}"
+                if worse is attempt:
+                    return
         if len(self.pages) < self._options.max_sources:
-            source.outcome, source.detail = "read", ""
+            attempt.source.outcome, attempt.source.detail = "read", ""
 
     def _report(self, item: str, state: str) -> None:
         self._call.report(item, state, len(self.pages), self._options.max_sources)
