@@ -272,3 +272,56 @@ def test_a_box_without_drawings_of_its_states(state, mark):
     body = documents.drawn_pdf(put("Insured", 92, 200))
     body = body.replace(b"/Catalog", b"/Catalog /AcroForm << /Fields [] /NeedAppearances true >>")
     assert f"{mark} Insured" in read_pdf(body.replace(b"/Contents", f"/Annots [{box}] /Contents".encode())).markdown
+
+
+def test_a_definition_with_its_category_at_the_right_edge():
+    def definition(name, rest, category, y):
+        return put(name, 72, y, "code") + (rest and put(rest, 78 + 6 * len(name), y)) + put(category, 432, y)
+
+    page = lines([PROSE] * 3) + definition("KEY_SIZE", "", "[Constant]", 150) + put("Eight.", 98, 162)
+    page += definition("int set_key", "(struct ctx *ctx, const uint8_t", "[Function]", 180) + put("*key)", 117, 192)
+    assert markdown(page + put("Sets it.", 98, 204)).split("\n\n")[2:-1] == [
+        "`KEY_SIZE` [Constant]",
+        "Eight.",
+        "`int set_key (struct ctx *ctx, const uint8_t *key)` [Function]",
+        "Sets it.",
+    ]
+
+
+def test_options_beside_their_descriptions_are_no_table():
+    page = lines(["pipefail", "posix"], font="code") + lines(["Fail with any command.", "Match the standard."], 150)
+    assert markdown(page).endswith("\n\n`pipefail` Fail with any command.\n\n`posix` Match the standard.\n\n")
+
+
+def test_a_numbered_listing_runs_on_over_its_empty_lines():
+    numbers = lines(["1", "2", "3"], size=6)
+    text = markdown(numbers + put("a = 1;", 84, 100, "code") + put("b = 2;", 84, 124, "code"))
+    assert "```\n1 a = 1;\n2\n3 b = 2;\n```" in text
+
+
+@pytest.mark.parametrize(("end", "start", "name"), [("Con-", "flicts", "Conflicts"), ("read-", "only", "read-only")])
+def test_a_name_in_code_that_a_line_splits(end, start, name):
+    page = lines([f"{PROSE} configu-", f"ration, Conflicts and readonly. {PROSE}", PROSE])
+    page += put(end, 480, 124, "code") + put(start, 72, 136, "code") + put("and so on.", 114, 136)
+    assert f"office `{name}` and so on." in markdown(page)
+
+
+def test_a_title_page_has_one_heading():
+    title_page = put("Policy", 72, 200, "bold", 24) + put("The Mailing List", 72, 300, "bold", 16)
+    text = markdown(title_page, put("Contents", 72, 150, "bold", 14) + lines([PROSE] * 3, y=180))
+    assert re.findall(r"(?m)^#.*", text) == ["# Policy", "## Contents"] and "The Mailing List" in text
+
+
+def bookmarked(title, page):
+    outline = f"/Outlines << /First << /Title ({title}) /Dest [4 0 R /Fit] >> >>"
+    return read_pdf(documents.drawn_pdf(page).replace(b"/Catalog", f"/Catalog {outline}".encode())).markdown
+
+
+def test_a_bookmark_s_title_that_is_not_printed_splits_no_listing():
+    text = bookmarked("Color", lines([PROSE] * 3) + lines(["text(", "  color: 'red')"], y=150, font="code"))
+    assert text.startswith("<!-- page 1 -->\n\n# Color\n") and "text(\n  color: 'red')" in text
+
+
+def test_a_chapter_s_number_in_words_belongs_to_its_title():
+    top = put("CHAPTER", 400, 150, "bold") + put("TWO", 400, 170, "bold", 14) + put("FILES", 400, 220, "bold", 14)
+    assert re.findall(r"(?m)^#.*", bookmarked("Files", top + lines([PROSE] * 3, y=260))) == ["# CHAPTER TWO FILES"]

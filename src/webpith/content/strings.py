@@ -26,3 +26,8 @@ def holds_any(text: str, parts: Iterable[str]) -> bool:
         if part in text:
             return True
     return False
+
+
+def without_surrogates(text: str) -> str:
+    """Each pair of UTF-16 surrogates as its character, and a lone one, which can't be saved or printed, as U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -12,6 +12,9 @@ from .model import Bookmark, Font, Line, TextSpan
 
 _NUMBER = r"(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*"
 _LABEL = re.compile(rf"(?:(?:Chapter|Appendix|Part|Section) )?{_NUMBER}[.:)]?(?: |$)", re.IGNORECASE)
+_SPELLED_LABEL = re.compile(  # Sphinx prints CHAPTER, the number in words and the title on three lines
+    r"CHAPTER|APPENDIX|ONE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TEN|ELEVEN|TWELVE|[A-Z]+TEEN|(?:TWEN|THIR)TY[A-Z]*"
+)
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? +[^\W\d]")
 _ONLY_A_PAGE = re.compile(r"(?:page|slide) \d+", re.IGNORECASE)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -53,6 +56,9 @@ class Headings:
             found[index].append(heading)
             following = index + heading.line_count
             taken.update(range(index, following))
+        if number == 1 and _is_title_page(lines):  # its subtitle, authors and date head nothing
+            largest = max(line.size for line in lines)
+            taken.update(index for index, line in enumerate(lines) if line.size < largest)
         for index in range(len(lines) + 1):
             if index in found:
                 found[index].sort(key=lambda heading: bool(heading.line_count))
@@ -86,6 +92,11 @@ class Headings:
             return None
         self._open = [*(outer for outer in self._open if outer > prominence), prominence]
         return PrintedHeading(min(self._bookmark_level + len(self._open), _DEEPEST), lines[start:end], end - start)
+
+
+def _is_title_page(lines: list[Line]) -> bool:
+    """A few lines, and no paragraph."""
+    return 0 < len(lines) <= 15 and sum(len(line.text) > 60 for line in lines) < 3
 
 
 def _wraps(line: Line, following: Line) -> bool:
@@ -130,12 +141,18 @@ def _place(
     printed = [span for span in _printed(bookmark.title, lines, keys) if taken.isdisjoint(range(*span))]
     if printed:
         start, end = min(printed, key=lambda span: distance(span[0]) - 20 * lines[span[0]].size)
-        if start and start - 1 not in taken and _is_label(lines[start - 1], lines[start]):
+        while start and start - 1 not in taken and _is_label(lines[start - 1], lines[start]):
             start -= 1
         return start, PrintedHeading(level, lines[start:end], end - start)
+
+    def may_be_run_in(index: int) -> bool:
+        """Any line may begin with the title's words by chance."""
+        is_near = bookmark.y is not None and distance(index) < 5 * lines[index].size
+        return keys[index].startswith(title) and (is_near or lines[index].spans[0].font.bold)
+
     title = _key(bookmark.title)
     free = [index for index in range(after, len(lines)) if index not in taken]
-    opening = [index for index in free if keys[index].startswith(title)]
+    opening = list(filter(may_be_run_in, free))
     index = min(opening or free, key=distance, default=after) if opening or bookmark.y is not None else after
     text = in_reading_order(bookmark.title, reads_right_to_left([bookmark.title]))  # as if it were printed
     return index, PrintedHeading(level, [Line([TextSpan(text, 0, 0, 0, 1, Font())], 0, 1)], 0)
@@ -159,4 +176,5 @@ def _without_label(text: str) -> str:
 
 def _is_label(line: Line, title: Line) -> bool:
     """A chapter's number on a line of its own, above the title."""
-    return bool(_LABEL.fullmatch(line.text)) and line.size > 0.55 * title.size and line.is_bold == title.is_bold
+    is_number = _LABEL.fullmatch(line.text) or _SPELLED_LABEL.fullmatch(line.text)
+    return bool(is_number) and line.size > 0.55 * title.size and line.is_bold == title.is_bold

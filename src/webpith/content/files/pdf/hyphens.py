@@ -52,6 +52,16 @@ class Vocabulary:
         # In doubt the hyphen stays: a word with one too many is still understood, a name without its own is wrong.
         return self._splits_words and not self._may_be_compound(start, end)
 
+    def is_split_name(self, before: str, after: str) -> bool:
+        """In code a hyphen mostly belongs, so the file must have the name whole, and nowhere with the hyphen."""
+        if not (parts := _SPLIT_WORD.search(f"{before}-\n{after}".lower())):
+            return False
+        start, end = parts.groups()
+        are_words = len(start) > 2 and self._is_word(start) and self._is_word(end)
+        return (
+            self._splits_words and start + end in self._words and f"{start}-{end}" not in self._words and not are_words
+        )
+
     def _may_be_compound(self, start: str, end: str) -> bool:
         return len(start) > 2 and self._is_word(start) and (len(end) > 5 or (end != "ing" and self._is_word(end)))
 

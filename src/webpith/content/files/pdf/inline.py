@@ -102,7 +102,8 @@ def _line_joint(runs: list[_Phrase], following: _Phrase, vocabulary: Vocabulary,
         start = following.text.partition(" ")[0]
         if start in CONJUNCTIONS:
             return " "
-        if last.style != HELD and vocabulary.is_split_word(ending[:-1], start):
+        is_split = vocabulary.is_split_name if last.style == HELD else vocabulary.is_split_word
+        if is_split(ending[:-1], start):
             last.text = last.text[:-1]
         return ""
     is_one_address = bool(last.link) and last.link == following.link and ending + following.text[:3] in last.link

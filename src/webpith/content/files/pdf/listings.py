@@ -55,6 +55,8 @@ def _opens_listing(lines: list[Line], start: int) -> bool:
 
 def _is_within_listing(lines: list[Line], start: int, index: int, leading: float) -> bool:
     line, above = lines[index], lines[index - 1]
+    if (number := above.spans[0].text).isdecimal() and line.text == str(int(number[-9:]) + 1):
+        return True  # an empty line of a numbered listing
     if line.left < min(lines[start].left, above.left) - 1 or LEADER.search(line.text):
         return False
     is_close = line.baseline - above.baseline < 1.15 * leading * line.size

@@ -27,6 +27,14 @@ class PrintedTable(NamedTuple):
     has_header: bool
     line_count: int
 
+    @property
+    def explains_terms(self) -> bool:
+        """Whether it may be only a list of options or names, each beside the prose that describes it."""
+        if self.has_header or len(self.rows[0]) != 2:
+            return False
+        terms, prose = ([span.font.fixed_width for row in self.rows for span in row[column]] for column in (0, 1))
+        return all(terms) and not all(prose)
+
 
 def ruled_table(lines: list[Line], start: int, grids: list[Grid], rules: list[Ruling]) -> PrintedTable | None:
     """The table in a grid that begins at lines[start], if there is one."""

@@ -14,6 +14,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from webpith.content.markdown.typography import SCRIPT_DIGITS
+from webpith.content.strings import without_surrogates
 
 from .bidi import RIGHT_TO_LEFT
 from .fonts import Fonts
@@ -147,5 +148,4 @@ class WordReader:
 def _spelled(word: str) -> str:
     if not _UNUSUAL.search(word):
         return word
-    word = _NO_CHARACTER.sub("\ufffd", word.translate(_SPELLED))
-    return word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return without_surrogates(_NO_CHARACTER.sub("\ufffd", word.translate(_SPELLED)))

@@ -1,12 +1,14 @@
-"""Pages to markdown: each region's lines are headings, tables, listings, list items or paragraphs."""
+"""Pages to markdown: each region's lines are headings, definitions, tables, listings, list items or paragraphs."""
 
 from collections import Counter
 from itertools import pairwise
 
 from webpith.content.markdown.blocks import fenced
+from webpith.content.markdown.escape import code_span
 from webpith.content.markdown.escape import paragraph as escaped
 
 from .columns import regions
+from .definitions import find_definitions
 from .grids import Grid, find_grids
 from .headings import Headings, PrintedHeading
 from .hyphens import Vocabulary
@@ -68,6 +70,14 @@ class PageWriter:
         return sum(heading.line_count for heading in headings)
 
     def _write_lines(self, lines: list[Line], page: PrintedPage, grids: list[Grid], right: float) -> None:
+        start = 0
+        for definition in find_definitions(lines, right):
+            self._write_blocks(lines[start : definition.start], page, grids, right)
+            self._add(f"{code_span(definition.signature)} {escaped(definition.category, [], ' ')}")
+            start = definition.end
+        self._write_blocks(lines[start:], page, grids, right)
+
+    def _write_blocks(self, lines: list[Line], page: PrintedPage, grids: list[Grid], right: float) -> None:
         waiting: list[Line] = []
         index = 0
         while index < len(lines):
@@ -117,8 +127,12 @@ class PageWriter:
 
     def _write_table(self, table: PrintedTable) -> None:
         """Markdown wants a header. A table without one gets that of its part on the page before, or an empty one."""
+        runs_on = not self._blocks and len(self._table_header) == len(table.rows[0])
+        if table.explains_terms and not runs_on:
+            for row in table.rows:
+                self._add(" ".join(markdown(lines_of(spans), self._vocabulary) for spans in row if spans))
+            return
         rows = [self._cells(row, plain=table.has_header and not index) for index, row in enumerate(table.rows)]
-        runs_on = not self._blocks and len(self._table_header) == len(rows[0])
         if table.has_header or (runs_on and rows[0] == self._table_header):
             header = rows.pop(0)
         else:
