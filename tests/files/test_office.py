@@ -1,6 +1,8 @@
 """Office files. LibreOffice wrote those in office/ from the .fod* there: `soffice --convert-to docx guide.fodt`."""
 
+import io
 import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -148,5 +150,52 @@ def test_deleted_and_moved_text_in_rtf():
     assert read(rb"{\rtf1 Costs {\deleted 10}12 for 2{\up8 20} rows\par}").markdown == "Costs 12 for 2^20 rows\n"
 
 
+def test_an_emoji_in_rtf_s_code():
+    assert read(rb"{\rtf1{\fonttbl{\f1\fmodern Courier;}}Say {\f1 \u-10179?\u-8704?}}").markdown == "Say `😀`\n"
+
+
 def test_a_text_box_on_a_sheet():
     assert "(Sums, text box): Prices exclude tax" in read("text_box.xlsx").markdown
+
+
+def changed(name, change):
+    """The zip with `change` applied to the bytes of each part."""
+    with zipfile.ZipFile(FOLDER / name) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+        for part in old.namelist():
+            new.writestr(part, change(old.read(part)))
+    return buffer.getvalue()
+
+
+def test_a_text_box_that_only_old_programs_show_is_left_out():
+    body = changed(
+        "text_box.xlsx", lambda xml: re.sub(rb"(?s)<xdr:sp\b.*</xdr:sp>", rb"<Fallback>\g<0></Fallback>", xml)
+    )
+    assert "Prices exclude tax" not in read(body).markdown
+
+
+def test_a_link_s_target_in_a_book_is_an_anchor_and_keeps_no_code_from_its_fence():
+    added = b"""<p><a href="#conf">See</a></p><p id="conf" style="font-family: monospace">
+        if a:<br/>
+        \xc2\xa0\xc2\xa0go()</p></body>"""
+    document = read(changed("guide.epub", lambda xml: xml.replace(b"</body>", added) if b"max_rows" in xml else xml))
+    anchor = document.anchors[-1]
+    assert f"[See](#{anchor.id})" in document.markdown
+    assert document.markdown[anchor.start :].startswith("```\nif a:\n  go()\n```")
+
+
+@settings(derandomize=True, max_examples=120, deadline=None)
+@given(
+    st.sampled_from(["guide.docx", "guide.odt", "guide.epub", "parts.xlsx", "parts.ods", "talk.pptx", "talk.odp"]),
+    st.integers().map(Random),
+)
+def test_a_file_with_odd_or_missing_values_is_read_or_refused(name, chance):
+    def odd(value):
+        return chance.choice([b'=""', b'="-1"', b'="x"', b'="1e99"', b'="99"']) if chance.random() < 0.03 else value[0]
+
+    def damaged(xml):
+        prologue, end, rest = xml.partition(b"?>")
+        rest = re.sub(rb'="(?!http|urn)[^"]*"', odd, rest)
+        return prologue + end + re.sub(rb"<[^<>]*/>", lambda tag: b"" if chance.random() < 0.03 else tag[0], rest)
+
+    with suppress(UnreadableError):
+        assert "\ufdd0" not in read_office(changed(name, damaged)).markdown

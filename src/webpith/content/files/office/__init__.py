@@ -42,8 +42,8 @@ def read_office(body: bytes) -> Document:
         return _read_binary(body)
     additions = Additions()
     if prepared := _prepare(body, additions):
-        return _document(additions.complete(_convert(prepared)), additions.notes())
-    return _document(_convert(body), [_UNPREPARED])
+        return _document(_convert(prepared), additions)
+    return _document(_convert(body), Additions(), _UNPREPARED)
 
 
 def _read_binary(body: bytes) -> Document:
@@ -56,8 +56,8 @@ def _read_binary(body: bytes) -> Document:
             markdown = stand_ins.turn_back(_convert(prepared))
     except UnreadableError as error:
         log.debug("the file is converted as it is: %s", error)
-        return _document(markdown, [_UNPREPARED])
-    return _document(markdown, [_BINARY])
+        return _document(markdown, Additions(), _UNPREPARED)
+    return _document(markdown, Additions(), _BINARY)
 
 
 def _convert(body: bytes) -> str:
@@ -69,10 +69,12 @@ def _convert(body: bytes) -> str:
         raise UnreadableError(f"it can't be converted ({error})") from None
 
 
-def _document(markdown: str, notes: list[str]) -> Document:
-    if not markdown.strip():
+def _document(markdown: str, additions: Additions, *notes: str) -> Document:
+    document = additions.complete(markdown)
+    if not document.markdown.strip():
         raise UnreadableError("it holds no text")
-    return Document(markdown=markdown, notes=notes)
+    document.notes += notes
+    return document
 
 
 def _prepare(body: bytes, additions: Additions) -> bytes | None:

@@ -8,10 +8,13 @@ from webpith.content.html import fragment_markdown
 from webpith.content.markdown.blocks import fenced
 from webpith.content.markdown.code import split_code, split_fences
 from webpith.content.markdown.escape import code_span
+from webpith.content.strings import without_surrogates
+from webpith.document import Anchor, Document
 from webpith.printable import counted, one_line
 
 # Unicode's noncharacters are meant for this: no document has them, and the converter passes them through.
 _PLACEHOLDER = re.compile("\ufdd0([0-9]{1,9})\ufdd1")
+_TARGET = re.compile(r'(?<!\\)<a id="([^"<>]*)"></a>')
 _LIST_OR_QUOTE = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*+")
 # Highlighted code often starts with a bold or italic word, whose run then holds the whole block.
 _EMPHASISED_PLACEHOLDER = re.compile(f"^({_LIST_OR_QUOTE.pattern})(\\*{{1,3}})(\ufdd0[0-9]+\ufdd1)\\2$")
@@ -46,18 +49,17 @@ class Additions:
         """The converter names sheets only if there are several."""
         self._opening = f"## {one_line(names[0])}\n\n" if len(names) == 1 else ""
 
-    def complete(self, markdown: str) -> str:
-        pieces = []
+    def complete(self, markdown: str) -> Document:
+        """`markdown` is what the converter made of the file. The HTML with which it marks targets becomes anchors."""
+        pieces, length = [self._opening], len(self._opening)
+        anchors: list[Anchor] = []
         for part, is_block in split_fences(markdown):
             for line in part.splitlines(keepends=True):
-                if "\ufdd0" not in line:
-                    pieces.append(line)
-                    continue
-                spans = [(line, True)] if is_block else list(split_code(line))
-                # Where the converter has itself made code, what is held goes in as it is.
-                line = "".join(_PLACEHOLDER.sub(self._in_code, span) if is_code else span for span, is_code in spans)
-                line = _EMPHASISED_PLACEHOLDER.sub(r"\1\3", line)
-                pieces.append(_PLACEHOLDER.sub(self._in_line, line))
+                if "\ufdd0" in line or "<a id=" in line:
+                    line, ids = self._completed(line, is_block)
+                    anchors += [Anchor(id, length) for id in ids]
+                pieces.append(line)
+                length += len(line)
         sections = {
             "Headers and footers": [text for text in self.headers_and_footers if text.strip()],
             "Comments": self._comments,
@@ -66,14 +68,22 @@ class Additions:
             if texts:
                 items = "".join(f"<li>{escape(_PLACEHOLDER.sub(self._raw, text))}</li>" for text in texts)
                 pieces.append(f"\n## {title}\n\n{fragment_markdown(f'<ul>{items}</ul>').strip()}\n")
-        return self._opening + "".join(pieces)
-
-    def notes(self) -> list[str]:
         counts = [counted(count, noun) for noun, count in self.left_out.items() if count]
-        return [f"Left out: {', '.join(counts)}. format=raw saves the file."] if counts else []
+        notes = [f"Left out: {', '.join(counts)}. format=raw saves the file."] if counts else []
+        return Document(markdown="".join(pieces), anchors=anchors, notes=notes)
+
+    def _completed(self, line: str, is_block: bool) -> tuple[str, list[str]]:
+        """The line with what is held put in, and the ids of the targets that were on it."""
+        spans = [(line, True)] if is_block else list(split_code(line))
+        ids = [id for span, is_code in spans if not is_code for id in _TARGET.findall(span)]
+        # Where the converter has itself made code, what is held goes in as it is.
+        line = "".join(
+            _PLACEHOLDER.sub(self._in_code, span) if is_code else _TARGET.sub("", span) for span, is_code in spans
+        )
+        return _PLACEHOLDER.sub(self._in_line, _EMPHASISED_PLACEHOLDER.sub(r"\1\3", line)), ids
 
     def _hold(self, kind: str, text: str) -> str:
-        self._held.append((kind, text))
+        self._held.append((kind, without_surrogates(text)))  # RTF has an emoji as two halves
         return f"\ufdd0{len(self._held) - 1}\ufdd1"
 
     def _look_up(self, found: re.Match[str]) -> tuple[str, str]:

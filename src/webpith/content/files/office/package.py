@@ -129,3 +129,10 @@ def remove(element: Element) -> None:
     else:
         previous.tail = (previous.tail or "") + (element.tail or "")
     parent.remove(element)
+
+
+def without_fallbacks(root: Element) -> Element:
+    """Removes what only old programs show: a second copy of a text box, or an apology in place of a new feature."""
+    for fallback in list(root.iter("{*}Fallback")):
+        remove(fallback)
+    return root

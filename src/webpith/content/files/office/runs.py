@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from webpith.content.markdown.typography import Script, is_fixed_width, with_script
+from webpith.content.strings import without_surrogates
 
 from .additions import Additions
 
@@ -84,7 +85,7 @@ def restyle(paragraphs: Iterable[Paragraph], additions: Additions) -> None:
 def restyled_text(paragraphs: Iterable[Paragraph], additions: Additions) -> str:
     """On one line, for text that the converter leaves out: a comment, a header."""
     restyle(paragraphs := list(paragraphs), additions)
-    return " ".join(word for paragraph in paragraphs for word in paragraph.text.split())
+    return without_surrogates(" ".join(word for paragraph in paragraphs for word in paragraph.text.split()))
 
 
 def _keep_what_is_seen(paragraph: Paragraph, additions: Additions) -> None:

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from .additions import Additions
-from .package import Element, OfficeZip, add, attribute, child, is_true, relation_id, text_in, text_setter
+from .package import (
+    Element,
+    OfficeZip,
+    add,
+    attribute,
+    child,
+    is_true,
+    relation_id,
+    text_in,
+    text_setter,
+    without_fallbacks,
+)
 from .runs import ALIGNMENTS, Paragraph, RunStyle, TextRun, restyle, restyled_text
 from .slides import drawn_paragraphs
 
@@ -71,7 +82,7 @@ def _gather_comments(package: OfficeZip, part: str, sheet: str, additions: Addit
 
 
 def _gather_text_boxes(package: OfficeZip, part: str, sheet: str, additions: Additions) -> None:
-    for box in package.tree(package.first_related(part, "drawing")).iter("{*}txBody"):
+    for box in without_fallbacks(package.tree(package.first_related(part, "drawing"))).iter("{*}txBody"):
         if text := restyled_text(drawn_paragraphs(box), additions):
             additions.comment("", text, f"{sheet}, text box")
 

@@ -7,7 +7,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from .additions import Additions
-from .package import Element, OfficeZip, add, attribute, child, is_true, remove, tag, text_setter
+from .package import Element, OfficeZip, add, attribute, child, is_true, tag, text_setter, without_fallbacks
 from .runs import ALIGNMENTS, TICKED, UNTICKED, Paragraph, RunStyle, TextRun, restyle, restyled_text
 
 _SPACES = {"tab": "\t", "br": "\n", "cr": "\n"}
@@ -29,9 +29,8 @@ def prepare_word(package: OfficeZip, additions: Additions) -> None:
         if (reference := references.get(attribute(comment, "id"))) is not None:
             text_setter(reference, "t")(mark)
     for name in (name for kind in ("header", "footer") for name in package.related(main, kind).values()):
-        for fallback in list(package.tree(name).iter("{*}Fallback")):
-            remove(fallback)  # a second copy of a text box, for old programs
-        additions.headers_and_footers[restyled_text(styles.paragraphs(package.tree(name)), additions)] = None
+        margin = without_fallbacks(package.tree(name))
+        additions.headers_and_footers[restyled_text(styles.paragraphs(margin), additions)] = None
     additions.left_out["form control"] += sum(1 for _ in body.iter("{*}control"))
     additions.left_out["chart"] += package.charts_without_data()
 
