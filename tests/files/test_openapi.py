@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from servers import Answer
 
 from webpith.content.data.reader import open_data
+from webpith.content.data.spec_json import compact_spec
 from webpith.content.files import convert
 from webpith.content.passages import Budget, Question
 
@@ -207,3 +208,28 @@ async def test_a_page_leads_to_its_spec(web, site, spec, page, files):
 async def test_a_guide_to_those_pages_stays_itself(web, site, spec):
     guide = "<p>Put this in your page to show the reference of your API.</p>" * 20 + '<redoc spec-url="/spec"></redoc>'
     assert (await web.fetch(site.add("/guide", Answer(guide))))[0].via == "http"
+
+
+def test_what_other_files_describe_is_named():
+    parameters = [{"$ref": "parameters.yaml#/page"}, {"$ref": "parameters.yaml#/size"}]
+    paths = {"/a": {"$ref": "a.yaml"}, "/b": {"get": {"$ref": "b.yaml"}, "put": {"parameters": parameters}}}
+    spec = opened({"openapi": "3.0.0", "paths": paths})
+    assert spec.outline("", Budget()).content.endswith("- PATH /a: see a.yaml\n- GET /b: see b.yaml\n- PUT /b")
+    assert spec.part("PATH /a", 0, Budget()).content.endswith("see a.yaml")
+    assert all(each["$ref"] in spec.part("PUT /b", 0, Budget()).content for each in parameters)
+
+
+def test_a_tag_that_is_also_a_key_of_the_spec():
+    spec = opened({"openapi": "3.0.0", "security": [], "paths": {"/keys": {"get": {"tags": ["security"]}}}})
+    assert spec.part("security", 0, Budget()).content.endswith("- GET /keys")
+    assert spec.part("/security", 0, Budget()).content == "[]"
+
+
+_scalars = st.none() | st.booleans() | st.integers(-9, 9) | st.sampled_from(["", "1", "true", "null", "a 1", "é\n"])
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.recursive(_scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text("a1 <"), inner), max_leaves=9))
+def test_a_spec_in_yaml_has_the_values_that_pyyaml_wrote(value):
+    spec = {"openapi": "3.0.0", "paths": {}, "x-one": value, "x-alias": value}
+    assert json.loads(compact_spec(yaml.safe_dump(spec, allow_unicode=True), is_yaml=True)) == spec

@@ -31,7 +31,10 @@ _FOLDER = re.compile(r"(?i)(?:^|/)(?:change(?:s|logs?)|releases?|release[-_]?not
 _DATE = re.compile(r"(?i)\W*(?:released?\b|[a-z]+ \d+, \d{4}|\d{4}-\d\d-\d\d)")
 _CREDITS = re.compile(r"(?i)contributors|authors|thanks")
 _IMPACTS: dict[Impact, re.Pattern[str]] = {
-    "breaking": re.compile(r"(?i)(?<!non-)breaking|backwards?[- ]incompat|\bremov(?:e[ds]?|als?)\b|\bdrop|no longer"),
+    "breaking": re.compile(
+        r"(?i)(?<!non[- ])breaking|backwards?[- ]incompat|\bremov(?:e[ds]?|als?)\b|no longer"
+        r"|(?<!drag.and.)\bdrop(?:s|ped|ping)?\b(?!-| ?down)"
+    ),
     "deprecation": re.compile(r"(?i)deprecat"),
     "feature": re.compile(r"(?i)^\W*(?:add|new\b|feat)|features|highlights|enhancements|what.s new"),
 }

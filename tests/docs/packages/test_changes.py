@@ -49,6 +49,13 @@ def test_layouts(heading):
     ]
 
 
+@pytest.mark.parametrize(
+    "entry", ["Add a Dropdown.", "Add drag and drop.", "A drop-in client.", "A non breaking space."]
+)
+def test_words_that_only_look_like_a_breaking_change(entry):
+    assert parse_changelog(f"## 2.0.0\n- {entry}")[0].impact != "breaking"
+
+
 def test_numbers_in_other_headings_and_in_code_open_no_release():
     text = "## 2.0.0\n### Support for Python 3.12\n- One.\n### Removed in 3.0\n```sh\n# 1.0.0\n```\n- Two.\n"
     assert {change.version for change in parse_changelog(text)} == {"2.0.0"}

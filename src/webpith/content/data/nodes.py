@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from webpith.content.strings import without_surrogates
+
 MAX_DEPTH = 100
 
 Kind = Literal["object", "array", "scalar"]
@@ -59,7 +61,7 @@ def _json_values(text: str, position: int, end: int, *, has_keys: bool) -> Itera
             key, position = _skip_json(text, key_start)
             start = next_token(position)
         position = _skip_json(text, start)[1]
-        yield Node(key, key_start, start, position, _KINDS.get(text[start], "scalar"))
+        yield Node(without_surrogates(key), key_start, start, position, _KINDS.get(text[start], "scalar"))
         index += 1
 
 

@@ -13,7 +13,7 @@ from webpith.content.passages.words import query_terms
 from webpith.document import Document
 from webpith.printable import counted, one_line
 
-from .operations import METHODS, Model, Operation, base_url, find_models, find_operations
+from .operations import METHODS, UNKNOWN_METHOD, Model, Operation, base_url, find_models, find_operations
 from .schemas import Detail, Object, Schemas, as_object, as_text
 from .spec_json import decode_spec
 from .spec_search import best_items
@@ -31,7 +31,7 @@ _DETAILS = (
     (Detail(400, 80, depth=1, reply_depth=0, enum_values=20), _LARGEST),
 )
 _MODEL_DETAILS = (_DETAILS[0], (Detail(None, None, depth=1, reply_depth=0, enum_values=1000), _LARGEST))
-_METHOD_AND_PATH = re.compile(rf"(?:({'|'.join(METHODS)}|webhook) +)?(\S+?)(?:: .*)?", re.I)
+_METHOD_AND_PATH = re.compile(rf"(?:({'|'.join(METHODS)}|{UNKNOWN_METHOD}|webhook) +)?(\S+?)(?:: .*)?", re.I)
 
 
 class Spec:
@@ -113,7 +113,9 @@ class Spec:
             yield Passage(0, 0, "\n".join(lines[1:]), (item.title,), item.anchor)
 
     def _tree_for(self, name: str) -> Tree | None:
-        """The file's text, if the name is a path into it."""
+        """The file's text, if the name is a path into it. A tag such as `security` is not taken for the key."""
+        if any(name.strip() in operation.tags for operation in self._operations):
+            return None
         first = re.match(r"[#$./]*([\w-]*)", name.strip())
         return self._tree if first and first[1] in self._spec else None
 

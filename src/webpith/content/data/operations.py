@@ -12,6 +12,8 @@ from .schemas import Detail, Object, Schemas, as_list, as_object, as_text
 from .tree import pointer
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+UNKNOWN_METHOD = "path"
+"""Stands for the methods of a path that another file describes."""
 
 _SEARCHED_CHARS = 400
 
@@ -62,6 +64,7 @@ class Operation(Struct):
     @property
     def title(self) -> str:
         summary = one_line(self.text("summary") or self.text("description") or self.text("operationId"), 80)
+        summary = summary or one_line(self._elsewhere)
         deprecated = " (deprecated)" if self.fields.get("deprecated") is True else ""
         return f"{one_line(self.name)}{summary and ': '}{summary}{deprecated}"
 
@@ -76,6 +79,10 @@ class Operation(Struct):
     @property
     def tags(self) -> list[str]:
         return [as_text(tag) for tag in as_list(self.fields.get("tags"))] or [self.group]
+
+    @property
+    def _elsewhere(self) -> str:
+        return f"see {reference}" if (reference := as_text(self.fields.get("$ref"))) else ""
 
     def text(self, key: str) -> str:
         return as_text(self.fields.get(key) or self.path_fields.get(key))
@@ -92,6 +99,9 @@ class Operation(Struct):
     def describe(self, detail: Detail) -> Iterator[str]:
         shown: set[str] = set()
         yield f"## {self.name}"
+        if self._elsewhere:
+            yield f"It is described in another file: {self._elsewhere}"
+            return
         deprecated = "Deprecated." if self.fields.get("deprecated") is True else ""
         identifier = self.text("operationId") and f"(operationId {self.text('operationId')})"
         if summary := " ".join(filter(None, (deprecated, self.text("summary"), identifier))):
@@ -173,8 +183,10 @@ def find_operations(schemas: Schemas) -> list[Operation]:
     for group in ("paths", "webhooks", "x-webhooks"):
         for path, value in as_object(schemas.spec.get(group)).items():
             item = schemas.resolve(value)[0]
-            methods = (key for key in item if key in METHODS)
-            operations += [Operation(key, path, group, as_object(item[key]), item, schemas) for key in methods]
+            methods = {key: schemas.resolve(item[key])[0] for key in item if key in METHODS}
+            if "$ref" in item:
+                methods[UNKNOWN_METHOD] = {"$ref": item["$ref"]}
+            operations += [Operation(key, path, group, fields, item, schemas) for key, fields in methods.items()]
     return operations
 
 
@@ -213,7 +225,7 @@ def _contents(holder: Object) -> list[tuple[str, object]]:
 
 
 def _name(parameter: Object) -> str:
-    return as_text(parameter.get("name")) or "?"
+    return as_text(parameter.get("name") or parameter.get("$ref")) or "?"
 
 
 def _required(holder: Object) -> list[str]:

@@ -22,7 +22,7 @@ def compact_spec(text: str, *, is_yaml: bool) -> bytes:
     """JSON without spaces and shared examples. Empty unless the text is a spec that parses."""
     if not _VERSION.search(text):
         return b""
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError, ArithmeticError, RecursionError):
         spec = _decode_object(_yaml_as_json(text) if is_yaml else text)
         if spec.keys() & {"openapi", "swagger"} and spec.keys() & {"paths", "webhooks"}:
             with suppress(KeyError, ValueError):

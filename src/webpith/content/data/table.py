@@ -59,7 +59,7 @@ class CsvTable:
                 return View("\n".join(lines), start, [f"More rows: go on with this section and offset={start}."])
             room = room.less(f"\n{line}")
             lines.append(line)
-        return View("\n".join(lines))
+        return View("\n".join(lines)) if budget.holds(lines[0]) else _cut_row(lines[0], budget)
 
     def answer(self, question: Question, name: str, budget: Budget) -> View | None:
         def rows() -> Iterator[str]:

@@ -6,10 +6,10 @@ from webpith.content.addresses import page_address
 from webpith.content.markdown.links import linked_addresses
 from webpith.document import Document
 
-_TITLE = re.compile(r"^(?:# +|title: +[\"']?)(.+?)[\"'# \r]*$", re.M)
+_TITLE = re.compile(r"^(?:# +|title: +([\"'])?)(.+?)(?(1)\1)(?: +#+)?[ \r]*$", re.M)
 
 
 def read_markdown(text: str, url: str) -> Document:
     title = _TITLE.search(text[:2000].partition("```")[0])
     links = dict.fromkeys(map(page_address, linked_addresses(text, url)))
-    return Document(markdown=text, title=title[1] if title else "", links=list(links))
+    return Document(markdown=text, title=title[2] if title else "", links=list(links))

@@ -131,7 +131,7 @@ def decode(body: bytes, charset: str | None) -> str:
             return codecs.getincrementaldecoder("utf-8-sig")().decode(body)  # a cut may fall inside a character
     from turbohtml.detect import detect  # also registers the browsers' codecs, as whatwg-*
 
-    with suppress(LookupError):
+    with suppress(LookupError, ValueError):
         return body.decode(f"whatwg-{label}")
     return body.decode(detect(body[:200_000]).codec or "utf-8", errors="replace")
 
