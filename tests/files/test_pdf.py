@@ -322,6 +322,6 @@ def test_a_bookmark_s_title_that_is_not_printed_splits_no_listing():
     assert text.startswith("<!-- page 1 -->\n\n# Color\n") and "text(\n  color: 'red')" in text
 
 
-def test_a_chapter_s_number_in_words_belongs_to_its_title():
+def test_a_chapter_s_number_in_words_is_no_heading():
     top = put("CHAPTER", 400, 150, "bold") + put("TWO", 400, 170, "bold", 14) + put("FILES", 400, 220, "bold", 14)
-    assert re.findall(r"(?m)^#.*", bookmarked("Files", top + lines([PROSE] * 3, y=260))) == ["# CHAPTER TWO FILES"]
+    assert re.findall(r"(?m)^#.*", bookmarked("Files", top + lines([PROSE] * 3, y=260))) == ["# FILES"]

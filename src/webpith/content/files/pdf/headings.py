@@ -12,9 +12,6 @@ from .model import Bookmark, Font, Line, TextSpan
 
 _NUMBER = r"(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*"
 _LABEL = re.compile(rf"(?:(?:Chapter|Appendix|Part|Section) )?{_NUMBER}[.:)]?(?: |$)", re.IGNORECASE)
-_SPELLED_LABEL = re.compile(  # Sphinx prints CHAPTER, the number in words and the title on three lines
-    r"CHAPTER|APPENDIX|ONE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TEN|ELEVEN|TWELVE|[A-Z]+TEEN|(?:TWEN|THIR)TY[A-Z]*"
-)
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? +[^\W\d]")
 _ONLY_A_PAGE = re.compile(r"(?:page|slide) \d+", re.IGNORECASE)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -73,6 +70,8 @@ class Headings:
         is_large = first.size >= _LARGER * self._body_size
         if not (is_large or first.is_bold) or first.is_fixed_width or (start and _wraps(lines[start - 1], first)):
             return None
+        if start and lines[start - 1].text == "CHAPTER" and first.text.isalpha():
+            return None  # Sphinx prints the number in words, on a line between that and the title
         end = start + 1
         while end < len(lines) and end not in taken and _wraps(lines[end - 1], lines[end]):
             end += 1
@@ -141,7 +140,7 @@ def _place(
     printed = [span for span in _printed(bookmark.title, lines, keys) if taken.isdisjoint(range(*span))]
     if printed:
         start, end = min(printed, key=lambda span: distance(span[0]) - 20 * lines[span[0]].size)
-        while start and start - 1 not in taken and _is_label(lines[start - 1], lines[start]):
+        if start and start - 1 not in taken and _is_label(lines[start - 1], lines[start]):
             start -= 1
         return start, PrintedHeading(level, lines[start:end], end - start)
 
@@ -176,5 +175,4 @@ def _without_label(text: str) -> str:
 
 def _is_label(line: Line, title: Line) -> bool:
     """A chapter's number on a line of its own, above the title."""
-    is_number = _LABEL.fullmatch(line.text) or _SPELLED_LABEL.fullmatch(line.text)
-    return bool(is_number) and line.size > 0.55 * title.size and line.is_bold == title.is_bold
+    return bool(_LABEL.fullmatch(line.text)) and line.size > 0.55 * title.size and line.is_bold == title.is_bold
