@@ -10,13 +10,11 @@ import sys
 import tarfile
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import psutil
 import yaml
-from rig import environment, program, serve_folder
+from rig import environment, peak_memory, program, serve_folder
 
 from webpith import SyncWeb
 
@@ -64,19 +62,6 @@ def write_table(path):
             note = " ".join(chance.choices(words, k=5))
             file.write(f"{number},station-{number},keeper{chance.randrange(9999)},{chance.random() * 40:.2f},{note}\n")
             number += 1
-
-
-def peak_memory(command):
-    """The most megabytes that the command and its workers hold at once, sampled every 10 ms; seconds; the output."""
-    started, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.01)
-        output.seek(0)
-        return peak / 1e6, time.perf_counter() - started, output.read().decode()
 
 
 if __name__ == "__main__":

@@ -10,20 +10,17 @@ so only some pages from the middle of each manual are converted: `pdf.py [PAGES]
 
 import gzip
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
 from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
 
-import psutil
 import pymupdf
 import pymupdf4llm
-from rig import DOCS, environment, program
+from rig import DOCS, environment, peak_memory, program
 
 from webpith.content.files.pdf import read_pdf
 
@@ -92,19 +89,6 @@ def tally(path, markdown, found, asked):
     found.update(words=(all_words & words(markdown)).total())
 
 
-def peak_memory(path):
-    """Of the command and its workers together, in MB."""
-    command = [program("webpith"), "fetch", path, "--max-chars", "100", "--timeout", "100"]
-    with environment(), psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        peak = 0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-            time.sleep(0.05)
-    assert process.returncode == 0
-    return peak >> 20
-
-
 def main(count):
     with tempfile.TemporaryDirectory() as folder:
         paths = [excerpt(manual, count, Path(folder, f"{index}.pdf")) for index, manual in enumerate(MANUALS)]
@@ -120,7 +104,9 @@ def main(count):
             cells = [f"{found[kind] / asked[kind]:.1%}" for kind in ("code", "steps", "words")]
             print("|", " | ".join([name, *cells, *(f"{1000 * spent / pages:.1f}" for spent in times)]), "|")
         long = excerpt(R_MANUALS / "fullrefman.pdf", 1000, Path(folder, "long.pdf"))
-        print(f"\nPeak memory for 1,000 pages: {peak_memory(long)} MB")
+        with environment():
+            megabytes, _, _ = peak_memory([program("webpith"), "fetch", long, "--max-chars", "100", "--timeout", "100"])
+        print(f"\nPeak memory for 1,000 pages: {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

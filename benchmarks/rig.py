@@ -5,8 +5,11 @@ import re
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -61,3 +64,17 @@ def environment(**variables):
 def program(name):
     """A command installed beside this interpreter."""
     return str(Path(sys.executable).with_name(name))
+
+
+def peak_memory(command):
+    """The most megabytes that the command and its workers hold at once, sampled every 10 ms; seconds; the output."""
+    started, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            time.sleep(0.01)
+        assert process.returncode == 0, command
+        output.seek(0)
+        return peak / 1e6, time.perf_counter() - started, output.read().decode()

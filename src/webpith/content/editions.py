@@ -32,7 +32,7 @@ def split_version(url: str) -> Versioned | None:
     return None
 
 
-def is_version(folder: str) -> bool:
+def _is_version(folder: str) -> bool:
     """Whether a folder's name can hardly be anything else, as `dev` and `2` can."""
     return bool(_VERSION_FOLDER.fullmatch(f"/{folder}/", 1)) and folder not in ("dev", "main") and not folder.isdigit()
 
@@ -49,7 +49,7 @@ def editions_below(folder: str, address: str) -> list[str]:
     """The versions and languages that an address names right below a folder, or below `docs/` there."""
     found = []
     for part in address.partition("?")[0].removeprefix(folder).split("/")[:-1]:
-        if is_version(part) or is_language(part):
+        if _is_version(part) or is_language(part):
             found.append(part)
         elif part not in ("docs", "doc", "manual"):
             break
@@ -64,7 +64,7 @@ def edition_folder(root: str, address: str) -> str:
     return address[: address.index(last, len(root) - 1) + len(last)]
 
 
-def same_version(first: str, second: str) -> bool:
+def versions_agree(first: str, second: str) -> bool:
     """As far as both go: 3.11 is the same as 3.11.2, and as 3.x."""
     ours, theirs = _numbers(first), _numbers(second)
     return all(a == b for a, b in zip(ours, theirs, strict=False)) if ours and theirs else first == second
@@ -106,7 +106,7 @@ def versions_of(urls: Iterable[str], question: str) -> dict[str, tuple[str, bool
                 v
                 for v in versions
                 for word in re.findall(r"\bv\d[\d.]*|\b\d+\.[\dx.]+", question)
-                if same_version(v, word)
+                if versions_agree(v, word)
             ]
             wanted = current_version(named or versions)
             found |= {url: (place.version, place.version == wanted) for url, place in pages.items()}

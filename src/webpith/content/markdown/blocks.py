@@ -8,6 +8,8 @@ from msgspec import Struct
 from webpith.content.patterns import pattern
 from webpith.document import Document
 
+from .escape import fence
+
 # Only lines that can end a block are visited. The leading newline lets the engine skip quickly to each line.
 _LINE = pattern(
     r"\n(?:(?P<blank>[ \t\r]*+(?=\n))"
@@ -109,9 +111,9 @@ def _closes(opened: re.Match[str], line: re.Match[str]) -> bool:
 
 
 def _code(opened: re.Match[str], body_end: int, end: int) -> Block:
-    fence = _LIST_MARK.sub(" ", opened["margin"]) + opened["marks"]
-    opener = f"{fence}{opened['info'][:_LONGEST_INFO].rstrip()}\n"
-    return Block("code", opened.start(), end, min(opened.end(), end), body_end, opener, fence)
+    closer = _LIST_MARK.sub(" ", opened["margin"]) + opened["marks"]
+    opener = f"{closer}{opened['info'][:_LONGEST_INFO].rstrip()}\n"
+    return Block("code", opened.start(), end, min(opened.end(), end), body_end, opener, closer)
 
 
 def _text(text: str, start: int, end: int) -> Block:
@@ -141,10 +143,10 @@ def break_before(text: str, start: int, limit: int) -> int:
 
 
 def fenced(code: str, language: str = "") -> str:
-    fence = fence_for(code)
-    return f"{fence}{language}\n{code}\n{fence}"
+    marks = fence_for(code)
+    return f"{marks}{language}\n{code}\n{marks}"
 
 
 def fence_for(code: str) -> str:
     """A fence that nothing in `code` can close."""
-    return "`" * max((len(run) + 1 for run in re.findall("```+", code)), default=3)
+    return fence(code, 3)

@@ -10,8 +10,8 @@ from webpith.content.editions import (
     editions_below,
     is_language,
     is_translation,
-    same_version,
     split_version,
+    versions_agree,
 )
 from webpith.operations.crawl.options import MapOptions
 from webpith.operations.crawl.scope import Scope, looks_like_asset, reason_to_skip
@@ -71,7 +71,7 @@ class Manual:
         urls = {url.href for link in links if (url := self._scope.locate(link)) and self._scope.holds(url)}
         editions = {url: found for url in sorted(urls) if (found := editions_below(self.folder, url))}
         versions = {part for parts in editions.values() for part in parts if not is_language(part)}
-        wanted = [found for found in versions if version and same_version(found, version)]
+        wanted = [found for found in versions if version and versions_agree(found, version)]
         # The current version often has no folder: /docs/intro/ stands beside /docs/1.0/intro/.
         twins = {url.replace(f"/{parts[0]}/", "/", 1) for url, parts in editions.items()} & urls
         has_unnamed_edition = any(twin.removesuffix("index.html") != self.folder for twin in twins)

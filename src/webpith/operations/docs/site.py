@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from webpith.call import Call
-from webpith.content.editions import is_language, same_version, split_version
+from webpith.content.editions import is_language, split_version, versions_agree
 from webpith.content.passages import Question
 from webpith.content.passages.definitions import parse_symbol
 from webpith.errors import WebpithError, timed_out
@@ -33,7 +33,7 @@ async def search_site(
     with suppress(WebpithError):  # a store that can't be read leaves the site itself
         findings = await search_pulled(runtime, url, question, max_chars, call)
     findings = findings or await _SiteSearch(runtime, url, question, max_chars, call, version).findings()
-    if version and findings.version and not same_version(version, findings.version):
+    if version and findings.version and not versions_agree(version, findings.version):
         findings.notes.append(f"This site describes version {findings.version}, not {version}.")
     return findings
 
