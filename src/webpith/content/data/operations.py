@@ -100,7 +100,7 @@ class Operation(Struct):
         shown: set[str] = set()
         yield f"## {self.name}"
         if self._elsewhere:
-            yield f"It is described in another file: {self._elsewhere}"
+            yield f"It is described elsewhere: {self._elsewhere}"
             return
         deprecated = "Deprecated." if self.fields.get("deprecated") is True else ""
         identifier = self.text("operationId") and f"(operationId {self.text('operationId')})"

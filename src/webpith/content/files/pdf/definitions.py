@@ -11,6 +11,7 @@ from .spans import is_spaced
 _CATEGORY = re.compile(r"\[[^\W\d][^\[\]]{2,60}\]")
 _WRAP_INDENT = 3.5  # ems; the description is indented less
 _WIDEST_SPACE = 1.5
+_GAP_BEFORE_CATEGORY = 0.75
 
 
 class PrintedDefinition(NamedTuple):
@@ -42,8 +43,8 @@ def _split_category(line: Line) -> tuple[list[TextSpan], list[TextSpan]] | None:
     at = max((index for index, span in enumerate(spans) if span.text.startswith("[")), default=0)
     if not at or spans[at].font.fixed_width or not _CATEGORY.fullmatch(_text(spans[at:])):
         return None
-    gaps = [(after.left - before.right) / line.size for before, after in pairwise(spans[: at + 1])]
-    return (spans[:at], spans[at:]) if max(gaps[:-1], default=0) < _WIDEST_SPACE < 2 * gaps[-1] else None
+    *spaces, gap = [(after.left - before.right) / line.size for before, after in pairwise(spans[: at + 1])]
+    return (spans[:at], spans[at:]) if gap > _GAP_BEFORE_CATEGORY and max(spaces, default=0) < _WIDEST_SPACE else None
 
 
 def _wraps(first: Line, above: Line, line: Line) -> bool:
