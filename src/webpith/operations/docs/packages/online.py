@@ -100,7 +100,7 @@ async def from_site(
         await sources.runtime.key_values.put(key, address, 86400)
         found = [*findings.choice.passages, *findings.choice.pointers]
         is_exact = is_exact and all(each.page.startswith(address.rpartition("/")[0]) for each in found)
-        if not (editions.same_version(findings.version, release.version) if findings.version else is_exact):
+        if not (editions.versions_agree(findings.version, release.version) if findings.version else is_exact):
             label = f"other version: {findings.version}" if findings.version else "version not stated"
             return [_labelled(candidate, label) for candidate in found]
         return found
