@@ -38,7 +38,7 @@ async def retrying(attempt: Callable[[], Awaitable[T]], rule: RetryRule) -> T:
 
 
 def once_before(deadline: float | None, needs: float = RETRY_PAUSE) -> RetryRule:
-    """One more try after a passing failure, if its wait and the `needs` seconds of a try fit. None allows no more."""
+    """One more try after a transient failure, if its wait and the `needs` seconds of a try fit. None allows no more."""
 
     def rule(error: WebpithError, tries: int) -> float | None:
         pause = RETRY_PAUSE if error.retry_after is None else error.retry_after

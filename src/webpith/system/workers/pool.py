@@ -57,6 +57,8 @@ class _Process:
 
 
 class Workers:
+    """Runs CPU work off the event loop, on one thread or in up to one process for each core."""
+
     def __init__(self) -> None:
         self.cores = count_cores()
         self._thread = ThreadPoolExecutor(1, "webpith-convert")
