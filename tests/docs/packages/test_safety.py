@@ -49,6 +49,12 @@ async def test_an_installed_private_package_is_read_but_goes_nowhere(web, regist
     assert not registries.asked and not internet.requests
 
 
+async def test_a_private_copy_of_another_version_still_keeps_the_name_back(web, registries):
+    install_npm("secret", "1.0.0", {}, "jobs", private=True)
+    write({"package.json": {"dependencies": {"secret": "^2"}}})
+    assert (await web.docs("secret", query=WEAK)).error.code == "not_sent" and not registries.asked
+
+
 async def test_the_users_own_private_registry_gets_their_token_and_nothing_else_does(
     web, registries, internet, tmp_path
 ):

@@ -79,6 +79,8 @@ async def test_sources_that_are_out_of_reach_take_one_note(monkeypatch):
         monkeypatch.setenv("HTTPS_PROXY", closed.url)
     async with Web() as web:
         (note,) = [note for note in (await web.docs("relay", query=QUESTION)).notes if "not read" in note.lower()]
+        write({"Gemfile.lock": "GEM\n  remote: https://rubygems.org/\n  specs:\n    rack (3.0.8)\n"})
+        assert (await web.docs("rack", query=QUESTION)).error.code == "proxy_error"  # not a mere lack of matches
     assert "github.com/acme/relay" in note and "relay.example.com" in note
 
 

@@ -15,6 +15,9 @@ from .registry import Registry
 
 T = TypeVar("T")
 
+_BY_SETTING = "The user can name that registry in their own settings."
+_BY_ADDRESS = "Give the address of its docs, as `source=URL`."
+
 
 class Release(Struct):
     ecosystem: Ecosystem
@@ -50,7 +53,7 @@ class Release(Struct):
             if host_of(address) not in hosts and not await self.ecosystem.is_public(runtime, address):
                 place = one_line(host_of(address), 80)
                 message = f"No registry was asked about {self.name}, as the project may take it from {place}."
-                raise WebpithError("not_sent", message, "The user can name that registry in their own settings.")
+                raise WebpithError("not_sent", message, _BY_ADDRESS if self.ecosystem.public_registry else _BY_SETTING)
         self.allowed = [each for each in own if host_of(each.address) == host_of(self.registry)] or own
         return self.allowed
 

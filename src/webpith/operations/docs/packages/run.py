@@ -42,14 +42,14 @@ async def ask_package(runtime: Runtime, options: DocsOptions, call: Call) -> Doc
     await call.run_all([search.run()], seconds)
     await search.sources.keep_within_cap()
     notes = list(dict.fromkeys(search.sources.notes))
-    if search.unreachable:
-        notes.append(f"No connection, so not read: {', '.join(search.unreachable)}.")
     if not search.is_finished:
         search.error = WebpithError("cancelled", "The call was stopped.") if call.cancelled else timed_out(seconds)
         notes += ["The search was stopped before every source was asked."] if search.choice.passages else []
     if search.error and not search.choice.passages:
         notes = [note for note in notes if search.error.failure.message not in note]
         return Docs(version=search.version, notes=notes, error=search.error.failure)
+    if search.unreachable:
+        notes.append(f"No connection, so not read: {', '.join(search.unreachable)}.")
     return Findings(search.choice, search.version, notes).as_docs(search.question)
 
 
@@ -65,7 +65,7 @@ class _Search:
         self.choice = Choice()
         self.version: str | None = None
         self.error: WebpithError | None = None
-        """Why the package's own code could not be read or, if it has none that is read, why nothing else may be."""
+        """Why the package's own code could not be read or, if it has none that is read, why nothing else was."""
         self.unreachable: list[str] = []
         self.is_finished = False
 
@@ -193,5 +193,6 @@ class _Search:
         """Without a network every source fails alike, which takes one note."""
         if error.failure.phase == "connect":
             self.unreachable.append(what)
+            self.error = self.error or (None if self.api else error)
         else:
             self.sources.notes.append(f"Not read: {what}. {error.failure.message}")

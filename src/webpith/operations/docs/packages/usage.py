@@ -54,20 +54,19 @@ def find_usage(project: Project, ecosystem: Ecosystem, text: str, beside: Instal
     name = next(each for each in (entry.name, name) if ecosystem.is_name(each))
     published = entry.published_as if ecosystem.is_name(entry.published_as) else name
     user = next((m[0].folder for m in (declared, locked) if m and project.is_near(m[0].folder)), project.here)
-    installed = ecosystem.installed(project, name, entry.version, beside.root if beside else user)
-    if installed:
-        is_own = bool(beside) or any(project.runs_with(folder, installed.place) for folder in (user, project.here))
-        installed = installed if _is_meant(ecosystem, installed, entry, is_own) else None
+    copy = ecosystem.installed(project, name, entry.version, beside.root if beside else user)
+    is_own = copy and (beside or any(project.runs_with(folder, copy.place) for folder in (user, project.here)))
+    installed = copy if copy and _is_meant(ecosystem, copy, entry, bool(is_own)) else None
 
     release = Release(ecosystem, installed.name if installed else published, module=module)
     stated = [locked[1]] if locked and locked[0].is_lockfile else [each for _, each in in_manifests]
-    origins = [each.origin for each in (*stated, installed) if each]
+    origins = [each.origin for each in (*stated, copy) if each]  # even a copy that is not used may show it private
     release.origin = next((origin for origin in origins if origin != "registry"), "registry")
     release.registry = next(filter(None, (each.registry for each in (*stated, *(m[1] for m in in_manifests)))), "")
     rules = [each for listing in listings for each in listing.dependencies if each.name.endswith("*")]
     release.other_registries = [rule.registry for rule in rules if release.name.startswith(rule.name[:-1])]
     damaged = [listing for listing in listings if listing.fault and project.here.is_relative_to(listing.folder)]
-    if installed and installed.is_private:
+    if copy and copy.is_private:
         release.doubt = "its manifest marks it as private"
     elif damaged:
         release.doubt = f"{project.shown(damaged[0].path)}, which could mark it as private, can't be read"
