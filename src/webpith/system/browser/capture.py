@@ -12,7 +12,7 @@ from playwright.async_api import ElementHandle, Error, FloatRect, Frame, Locator
 from webpith.errors import WebpithError, invalid_argument
 from webpith.printable import one_line
 
-from .settling import MAX_FRAMES, call_watcher
+from .watcher import FRAME_SECONDS, MAX_FRAMES, call_watcher, inner_frames
 
 MAX_FRAME_DEPTH = 3
 SCREENSHOT_HEIGHT = 1800
@@ -20,7 +20,6 @@ SCREENSHOT_HEIGHT = 1800
 WHOLE_SCREENSHOT_HEIGHT = 7800
 SCREENSHOT_BYTES = 3_400_000
 
-_FRAME_SECONDS = 1.5
 _IS_SHOWN = "frame => frame.offsetWidth > 40 && frame.offsetHeight > 20 && frame.checkVisibility()"
 _HAS_TEXT = re.compile(r">\s*[^<\s]")
 
@@ -44,7 +43,7 @@ async def _frame_html(frame: Frame, depth: int) -> str:
 async def _child(frame: Frame, depth: int) -> tuple[ElementHandle, str] | None:
     """A frame that is hidden, has no text or does not answer stays a frame, and so a link."""
     with suppress(Error, TimeoutError, TypeError):
-        async with asyncio.timeout(_FRAME_SECONDS):
+        async with asyncio.timeout(FRAME_SECONDS):
             element = await frame.frame_element()
             if frame.url and not frame.url.startswith("chrome-error:") and await element.evaluate(_IS_SHOWN):
                 html = await _frame_html(frame, depth)
@@ -54,10 +53,10 @@ async def _child(frame: Frame, depth: int) -> tuple[ElementHandle, str] | None:
 
 async def find(page: Page, selector: str, option: str) -> Locator | None:
     """The first match of a CSS selector, in any frame or open shadow tree."""
-    for frame in page.frames[: MAX_FRAMES + 1]:
+    for frame in [page.main_frame, *inner_frames(page)]:
         matches = frame.locator(f"css={selector}")
         try:
-            if (frame is page.main_frame or frame.url) and await matches.count():
+            if await matches.count():
                 return matches.first
         except Error as error:
             if re.search("while parsing|not a valid selector|Malformed|Unknown engine", error.message):

@@ -17,9 +17,10 @@ from webpith.system.net.urls import Url, parse_url
 from . import capture
 from .locating import MissingTargetError, Targets
 from .messages import LoadRules
-from .settling import SLOW_SECONDS, Settling, call_watcher
+from .settling import SLOW_SECONDS, Settling
 from .steps import Step
 from .tab import Tab
+from .watcher import call_watcher
 
 _ACTION_MS = 3000
 _APPEAR_SECONDS = 3.0

@@ -12,7 +12,7 @@ from webpith.content.aria.tree import CONTROLS, Node, Placed, walk
 from webpith.errors import WebpithError
 from webpith.printable import one_line
 
-from .settling import MAX_FRAMES
+from .watcher import inner_frames
 
 _LISTED = 10
 _CONTEXT_CHARS = 120
@@ -71,11 +71,9 @@ class Targets:
         return [place for place in alike if place.node.ref == ref] or alike
 
     async def _by_selector(self, target: str) -> list[Locator]:
-        for frame in self._page.frames[: MAX_FRAMES + 1] if _MAY_BE_CSS.fullmatch(target) else ():
+        for frame in [self._page.main_frame, *inner_frames(self._page)] if _MAY_BE_CSS.fullmatch(target) else ():
             try:
-                if frame.url and (
-                    found := await frame.locator(f"css={target.removeprefix('css=')}").filter(visible=True).all()
-                ):
+                if found := await frame.locator(f"css={target.removeprefix('css=')}").filter(visible=True).all():
                     return found
             except Error:  # it is text after all
                 break

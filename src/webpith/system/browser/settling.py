@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 from playwright.async_api import Error, Frame, Page
 
 from .traffic import Traffic
+from .watcher import FRAME_SECONDS, call_watcher, inner_frames
 
 BUSY_SECONDS = 3.0
 """How long a page that already shows something is given to finish its requests and timers."""
@@ -17,9 +17,7 @@ HOPE_SECONDS = 7.0
 SLOW_SECONDS = 15.0
 """The same, while it waits for a server."""
 SCROLL_ROUNDS = 20
-MAX_FRAMES = 12
 
-_FRAME_SECONDS = 1.5
 _QUIET_MS = 40
 _QUIET_WITH_FRAMES_MS = 120  # they talk to each other by messages
 _QUIET_WITH_CHANNELS_MS = 400
@@ -28,7 +26,7 @@ _STILL_MS = 500  # animation frames and storage are at work unseen
 
 
 class State(Struct, rename="camel"):
-    """What watch.js reports."""
+    """What the watcher reports."""
 
     busy: bool = True
     parsed: bool = False
@@ -37,10 +35,6 @@ class State(Struct, rename="camel"):
     next_timer: float | None = None
     age: float = 0
     """Milliseconds since the document last changed."""
-
-
-async def call_watcher(frame: Frame, name: str, argument: object = None) -> Any:
-    return await frame.evaluate(f"argument => window[Symbol.for('webpith')].{name}(argument)", argument)
 
 
 class Settling:
@@ -111,7 +105,7 @@ class Settling:
         traffic = self._traffic
         # A challenge times its visitor, and a time limit must not run out while a socket or worker is at work.
         is_ordinary = traffic.response is not None and traffic.response.ok and not traffic.has_channels
-        frames = [frame for frame in self._page.frames[1 : MAX_FRAMES + 1] if frame.url and frame not in self._mute]
+        frames = [frame for frame in inner_frames(self._page) if frame not in self._mute]
         quiet = _QUIET_WITH_CHANNELS_MS if traffic.has_channels else _QUIET_WITH_FRAMES_MS if frames else _QUIET_MS
         request = {"maySkip": may_skip and is_ordinary, "quiet": 0 if self._briefly else quiet}
         steps = [
@@ -138,7 +132,7 @@ class Settling:
 
     async def _step_child(self, frame: Frame, request: object) -> State:
         try:
-            async with asyncio.timeout(_FRAME_SECONDS):
+            async with asyncio.timeout(FRAME_SECONDS):
                 return await self._step_frame(frame, request)
         except (Error, TimeoutError):
             self._mute.add(frame)

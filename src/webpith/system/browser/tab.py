@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -18,7 +17,7 @@ from webpith.system.net.messages import MAX_TEXT_BYTES
 from webpith.system.net.secrets import Secrets, is_signed, secret_values
 from webpith.system.net.urls import Url, parse_url
 
-from . import capture
+from . import capture, watcher
 from .diagnostics import Diagnostics
 from .messages import LoadRules, Rendered, tls_error
 from .passwords import TypedPasswords
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 MAX_DOCUMENTS = 8
 """A page that replaces itself more often than this is in a loop."""
 
-_WATCHER = files(__package__).joinpath("watch.js").read_text(encoding="utf-8")
 _CLOSE_SECONDS = 3.0
 _RESTORE_SESSION = """saved => {
   if (location.origin !== saved.origin || sessionStorage.length) return;
@@ -69,7 +67,7 @@ class Tab:
     async def open(
         cls, context: BrowserContext, gateway: "Gateway", secrets: Secrets, identity: dict[str, Any]
     ) -> Self:
-        await context.add_init_script(_WATCHER)
+        await context.add_init_script(watcher.SCRIPT)
         page = await context.new_page()
         tab = cls(page, await context.new_cdp_session(page), gateway, secrets)
         for event in ("Target.targetCreated", "Target.targetInfoChanged"):

@@ -1,0 +1,91 @@
+// Tells from the computed style which text a reader can see.
+
+// Returns a function that tells how an element looks by its computed style, in the words of content/html/looks.py.
+// `above` is what the function returned for the element's parent.
+function styleReader() {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const colours = new Map();
+  const rgba = (colour) => {
+    if (!colours.has(colour)) {
+      canvas.clearRect(0, 0, 1, 1);
+      canvas.fillStyle = colour;
+      canvas.fillRect(0, 0, 1, 1);
+      colours.set(colour, canvas.getImageData(0, 0, 1, 1).data);
+    }
+    return colours.get(colour);
+  };
+  const isPainted = (style) => style.backgroundImage !== "none" || rgba(style.backgroundColor)[3] > 0;
+  const range = document.createRange();
+  const contentBox = (element) => (range.selectNodeContents(element), range.getBoundingClientRect());
+
+  // Light text often lies on a picture or a pseudo-element that is not its ancestor's background.
+  let pictures;
+  function liesOnPicture(element, backdrop) {
+    for (let layer = element; layer && layer !== backdrop?.parentElement; layer = layer.parentElement) {
+      const extras = ["::before", "::after"].map((name) => getComputedStyle(layer, name));
+      if (extras.some((style) => style.content !== "none" && isPainted(style))) return true;
+    }
+    pictures ??= [...document.querySelectorAll("body *")]
+      .filter((other) => other.matches("img, video, canvas, svg, iframe") || isPainted(getComputedStyle(other)))
+      .map((other) => [other, other.getBoundingClientRect()]);
+    const text = contentBox(element);
+    const [x, y] = [text.x + text.width / 2, text.y + text.height / 2];
+    const covers = (box) => box.left < x && x < box.right && box.top < y && y < box.bottom;
+    return pictures.some(([other, box]) => covers(box) && !other.contains(element));
+  }
+
+  function blendsIn(element, style, { background, backdrop }) {
+    const ink = rgba(style.webkitTextFillColor);
+    const differs = (channel) => (Math.abs(ink[channel] - background[channel]) * ink[3]) / 255 > 12;
+    if (background ? [0, 1, 2].some(differs) : ink[3] > 12 || backdrop?.computedStyleMap().get("background-clip") == "text") {
+      return false;
+    }
+    return style.textShadow === "none" && !parseFloat(style.webkitTextStrokeWidth) && !liesOnPicture(element, backdrop);
+  }
+
+  function isOffScreen(element, style, { scrolledX, scrolledY }) {
+    const isPushed = [style.textIndent, style.marginLeft, style.marginTop].some((length) => length[0] === "-");
+    if (!isPushed && style.position === "static" && style.transform === "none") return false;
+    const box = contentBox(element);
+    const [x, y] = style.position === "fixed" ? [0, 0] : [scrolledX, scrolledY];
+    const isAside = style.direction === "ltr" && (box.right + x <= 0 || box.left + x > 4 * innerWidth);
+    return box.width > 0 && (isAside || box.bottom + y <= 0);
+  }
+
+  function concealment(element, style, above) {
+    if (style.display === "none" || style.visibility !== "visible" || style.contentVisibility === "hidden") return "folded";
+    const mayAppear = () => style.animationName !== "none" || style.transitionDuration !== "0s";
+    if (style.opacity < 0.05 && style.transform === "none" && !mayAppear()) return "folded";
+    if (style.transform.startsWith("matrix(0, 0, 0,") && !mayAppear()) return "folded";
+    if (/hidden|clip/.test(style.overflow) && !/^(inline|contents)$/.test(style.display)) {
+      if (element.offsetWidth <= 1) return "away";
+      if (element.offsetHeight <= 1) return "folded";
+    }
+    const isClipped = /^rect\([01]px, [01]px/.test(style.clip) || /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath);
+    return isClipped || isOffScreen(element, style, above) ? "away" : null;
+  }
+
+  return (element, above) => {
+    const style = getComputedStyle(element);
+    const isPage = element === document.body || element === document.documentElement;
+    const look = isPage ? null : concealment(element, style, above);
+    // Within what is folded away nothing has a size, and only a second folding can be told.
+    if (above.isConcealed) return { isConcealed: true, look: style.display === "none" ? look : null };
+    if (look) return { isConcealed: true, look };
+    const here = { ...above, look: style.textDecorationLine.includes("line-through") ? "struck" : null };
+    here.isCode = style.whiteSpace.startsWith("pre") && style.fontFamily.includes("monospace");
+    if (here.isCode && !above.isCode && /^(div|p)$/.test(element.localName)) here.look ??= "code";
+    if (isPainted(style)) {
+      const paint = rgba(style.backgroundColor);
+      here.background = style.backgroundImage === "none" && paint[3] === 255 ? paint : null;
+      here.backdrop = element;
+    }
+    if (element !== document.scrollingElement && style.overflow !== "visible") {
+      here.scrolledX += element.scrollLeft;
+      here.scrolledY += element.scrollTop;
+    }
+    const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+    if (hasText && (parseFloat(style.fontSize) <= 3 || blendsIn(element, style, here))) here.look = "tiny";
+    return here;
+  };
+}
