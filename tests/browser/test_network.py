@@ -141,6 +141,16 @@ async def test_credentials_go_to_their_host_alone(internet, app, tmp_path):
     assert other.error.code == "not_found"
 
 
+async def test_a_stranger_cannot_post_as_the_user_over_plain_http(internet, app):
+    internet["wiki.example/"] = app("fetch('/own', {method: 'POST'}).then(() => location = 'http://stranger.example/')")
+    post = "fetch('http://wiki.example/forged', {method: 'POST', mode: 'no-cors'})"
+    internet["stranger.example"] = app(f"fetch('/wait').then(() => {post}).then(() => show('Done'))")
+    async with Web(hosts={"http://wiki.example": {"headers": {"X-Key": TOKEN}}}, timeout=90) as web:
+        await web.fetch("http://wiki.example/", via="browser")
+    posted = {seen.path: seen.headers["X-Key"] for seen in internet.requests if seen.method == "POST"}
+    assert posted == {"/own": TOKEN, "/forged": None}
+
+
 async def test_a_login_in_the_url_stays_at_its_origin(web, site, app):
     with Site() as other:
         site["/"] = app(f"fetch('{other.url}').catch(() => {{}}).then(() => fetch('/data')).then(() => show('In'))")

@@ -69,6 +69,13 @@ async def test_an_allowed_host_reports_even_with_content(shared, site):
     ]
 
 
+async def test_files_of_one_folder_that_fail_alike_share_a_line(shared, site):
+    tags = "".join(f"<script src=/{path}.js></script>" for path in ("static/a", "static/b", "other/c"))
+    (page,) = await shared.fetch(site.add("/", f"<p>Docs</p>{tags}"), via="browser")
+    texts = {problem.text.replace("b.js, a.js", "a.js, b.js") for problem in page.problems}
+    assert texts == {"GET /static/{a.js, b.js}: 404", "GET /other/c.js: 404"}
+
+
 async def test_a_syntax_error_has_its_place(shared, site):
     site["/app.js"] = script("let a = 1;\nlet b = ;")
     (page,) = await shared.fetch(site.add("/", SHELL))

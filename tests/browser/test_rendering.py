@@ -1,6 +1,7 @@
 """Pages that only a browser can read, in every format."""
 
 import asyncio
+import gzip
 import re
 import struct
 import threading
@@ -232,6 +233,22 @@ async def test_a_broken_reply_is_tried_once_more(shared, site):
     assert (await one(shared, site.url + "/busy", via="browser")).status == 200
     site["/always"] = lambda _: None
     assert (await one(shared, site.url + "/always", via="browser")).error.code == "broken_reply"
+
+
+async def test_a_compressed_page_that_is_cut_is_an_error(shared, site):
+    text = article("Log", *(f"Delivery {n * 7919} was made." for n in range(400)))
+    whole, unended = gzip.compress(f"{text}</html>".encode()), gzip.compress(text.encode())
+
+    def packed(body):
+        return Answer(body, headers={"Content-Encoding": "gzip"})
+
+    site["/once"] = lambda _: packed(whole if len(site.requests) > 1 else whole[: len(whole) // 2])
+    assert str(399 * 7919) in (await one(shared, site.url + "/once", via="browser", max_chars=20000)).content
+    site.requests.clear()
+    urls = [site.add(f"/{n}", packed(body)) for n, body in enumerate([whole, unended, whole[: len(whole) // 2]])]
+    pages = await shared.fetch(urls, via="browser")
+    assert [page.error and page.error.code for page in pages] == [None, None, "broken_reply"]
+    assert [seen.path for seen in site.requests].count("/0") == 1
 
 
 async def test_cancelling_stops_the_page(shared, site, app):

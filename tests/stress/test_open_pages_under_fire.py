@@ -1,6 +1,7 @@
 """Open pages under cancellations, scripts that never yield, and killed browsers. STRESS_SCALE=10 is the long form."""
 
 import asyncio
+import gc
 import os
 import random
 from contextlib import suppress
@@ -27,7 +28,7 @@ def browser_processes(earlier, sign):
     return found
 
 
-async def test_every_call_ends_and_nothing_is_left(site):
+async def test_every_call_ends_and_nothing_is_left(site, caplog):
     chance, earlier, ids = random.Random(7), set(psutil.Process().children(recursive=True)), []
     url = site.add("/", PAGE)
     site["/slow"] = Answer("", delay=60)
@@ -50,7 +51,12 @@ async def test_every_call_ends_and_nothing_is_left(site):
             with suppress(psutil.Error):
                 process.kill()
 
-    async with asyncio.timeout(25 * ROUNDS), Web() as web:
+    async def renderers_fall_to(most):
+        async with asyncio.timeout(15):
+            while len(browser_processes(earlier, "--type=renderer")) > most:
+                await asyncio.sleep(0.1)
+
+    async with asyncio.timeout(40 * ROUNDS), Web() as web:
         if not web._runtime.browser.available():
             pytest.skip(web._runtime.browser.describe())
         for number in range(ROUNDS):
@@ -64,7 +70,14 @@ async def test_every_call_ends_and_nothing_is_left(site):
                 with suppress(psutil.Error):
                     used += process.memory_full_info().uss
             assert used < MOST_BYTES
+        spinning = await web.use(ids[-1], steps=["click Spin"], timeout=2)
+        assert spinning.error.code == "timeout" and "No page is open" in (await web.use(ids[-1])).error.message
         pages = [await web.use(url) for _ in range(MAX_OPEN_PAGES + 1)]
         assert [bool((await web.use(page.id)).error) for page in pages] == [True] + [False] * MAX_OPEN_PAGES
-    left = browser_processes(earlier, "--remote-debugging-pipe")
-    assert not psutil.wait_procs(left, timeout=10)[1]
+        await renderers_fall_to(MAX_OPEN_PAGES + 1)  # one more is the tab that stands ready
+        family = browser_processes(earlier, "--type=")
+    family += browser_processes(earlier, "--remote-debugging-pipe") + browser_processes(earlier, "run-driver")
+    alive = psutil.wait_procs(family, timeout=10)[1]
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    gc.collect()
+    assert "Task exception" not in caplog.text

@@ -8,6 +8,7 @@ import pytest
 from servers import Answer, Site, article, redirect, run_command
 
 from webpith import Web, WebpithError
+from webpith.system.browser.steps import tidy_steps
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -78,6 +79,69 @@ async def test_a_ref_of_an_earlier_document_never_hits_another_element(shared, s
     assert [seen.path for seen in site.requests] == ["/", "/b", "/b"]
 
 
+async def test_a_ref_among_like_rows_is_not_moved_to_another_row(shared, site):
+    names = ["Ada", "Bob", "Cy"]
+
+    def rows(seen):
+        if seen.form:
+            names.remove(seen.form["name"])
+        return "".join(
+            f"<form method=post>{name} <button name=name value={name}>Delete</button></form>" for name in names
+        )
+
+    page = await shared.use(site.add("/", rows))
+    page = await shared.use(page.id, steps=[step("click", control.ref) for control in page.controls[:2]])
+    assert names == ["Bob", "Cy"] and "before the page changed" in page.error.message
+    await shared.use(page.id, steps=[step("click", page.error.detail.partition(" in: Bob")[0])])
+    assert names == ["Cy"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "box.ontransitionend = done; box.style.width = '0'",
+        "box.animate({opacity: 0}, 900).finished.then(done)",
+        "let n = 9; (function f() { box.style.opacity = --n / 9; n ? requestAnimationFrame(f) : done() })()",
+    ],
+    ids=["transition", "animation", "drawn by a script"],
+)
+async def test_what_follows_an_animation_is_reported(shared, site, script):
+    body = (
+        "<div id=box style='width: 90px; height: 9px; transition: width 0.9s'></div><button id=go>Go</button><p id=out>"
+    )
+    url = site.add(
+        "/", f"{body}<script>const done = () => out.append('Done'); go.onclick = () => {{ {script} }}</script>"
+    )
+    assert (await shared.use(url, steps=["click Go"])).content == "Done"
+
+
+async def test_a_page_that_the_caller_has_not_seen_is_shown_if_no_line_is_new(shared, site):
+    page = await shared.use(site.add("/", "<h1>Find</h1><form><button>Go</button></form>"), steps=["hover Find"])
+    assert "# Find" in page.content and "as it did before" in page.notes[0]
+    assert (await shared.use(page.id, steps=["hover Find"])).content == ""
+    page = await shared.use(page.id, steps=[step("goto", value=site.url.removeprefix("http://")), "click Go"])
+    assert "# Find" in page.content and not page.notes and not page.error
+
+
+@pytest.mark.parametrize(
+    ("body", "start", "note"),
+    [
+        ("<p>Top<div style=height:20000px></div><iframe loading=lazy src=/frame></iframe>", "Top", ""),
+        ("<div>Deep" * 300, "Deep", "nested over"),
+        ("<p>Top<script>onload = () => document.body.remove()</script>", "", "blank"),
+    ],
+    ids=["lazy frame", "deep", "no body"],
+)
+async def test_pages_whose_tree_playwright_would_wait_for(shared, site, body, start, note):
+    page = await shared.use(site.add("/", body))
+    assert not page.error and page.content.startswith(start) and note in "".join(page.notes)
+
+
+async def test_a_long_paragraph_is_whole(shared, site):
+    text = " ".join(f"Sentence {n} is here." for n in range(60))
+    assert (await shared.use(site.add("/", f"<p>{text}"))).content.split() == text.split()
+
+
 async def test_the_same_request_is_waited_for_each_time(shared, site):
     site["/n"] = lambda _: Answer(str(len(site.requests) - 1), delay=0.15)
     button = "<button onclick='setTimeout(async () => n.append(await (await fetch(`/n`)).text()), 900)'>More</button>"
@@ -120,7 +184,7 @@ async def test_secrets_are_neither_typed_nor_sent(shared, site):
     page = await shared.use(site.add("/", FORM), steps=[step("fill", "Email", key)])
     assert page.error.code == "blocked_secret" and not site.requests
     page = await shared.use(site.url, steps=[step("fill", "Email", key[:-1]), "press End", "press f", "click Join"])
-    assert len(site.requests) == 1 and "POST /api: The request holds" in str(page.problems)
+    assert len(site.requests) == 1 and "POST /api: not sent" in str(page.problems)
 
 
 async def test_a_step_meets_the_guard_and_an_idle_page_closes(browser, site):
@@ -132,6 +196,21 @@ async def test_a_step_meets_the_guard_and_an_idle_page_closes(browser, site):
             assert page.error.code == "blocked_address" and not other.requests
             await asyncio.sleep(0.5)
             assert "No page is open" in (await web.use(page.id)).error.message
+
+
+@pytest.mark.parametrize(
+    ("words", "target", "value"),
+    [
+        ("click Sign in", "Sign in", ""),
+        ("click Delete this row accept", "Delete this row", "accept"),
+        ("check I agree false", "I agree", "false"),
+        ("wait Job done", "Job done", ""),
+        ("fill 'First name' Ada", "First name", "Ada"),
+    ],
+)
+async def test_a_step_as_words(words, target, value):
+    (tidied,) = tidy_steps(words)
+    assert (tidied["target"], tidied.get("value", "")) == (target, value)
 
 
 @pytest.mark.parametrize("steps", [["eval x"], ["click"], ["resize 1x1"], ["back"] * 51, [{"do": "back", "x": 1}], 3])

@@ -1,5 +1,6 @@
 """A page as short lines: its text, with each control in its place as `[Sign in](button e7)` or `[a link](e8)`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -11,6 +12,7 @@ _LABEL_CHARS = 150
 _LINE_CHARS = 500
 _SHOWN_OPTIONS = 12
 _STATES = ("checked", "pressed", "selected", "expanded", "disabled", "invalid")
+_SENTENCE_END = re.compile(r"(?<=[.!?;]) |(?<=。)")
 _ONE_LINE = {"paragraph", "heading", "row", "listitem", "term", "definition", "caption"}
 _INLINE = {"text", "code", "emphasis", "strong", "time", "mark", "insertion", "deletion", "subscript", "superscript"}
 _BLOCKS = {"list", "table", "form", "dialog", "alert", "article", "tabpanel", "iframe"}
@@ -90,7 +92,7 @@ class _Writer:
                 self.write([part for part in node.parts if part.role in CONTROLS and part.ref], region, joined=joined)
             elif (node.role in _INLINE or (node.role == "generic" and is_prose)) and not node.children:
                 if node.text not in names:  # a label, which its field repeats
-                    self._add(region, node.text or node.name)
+                    self._add_prose(region, node.text or node.name)
             elif node.role != "img" or node.children:
                 self._write_block(node, region, joined=joined)
 
@@ -103,7 +105,7 @@ class _Writer:
         elif node.role in ("cell", "gridcell", "columnheader", "rowheader") and self.lines[-1].text:
             self._add(region, "|")
         if node.text or not node.children:
-            self._add(region, node.text or node.name)
+            self._add_prose(region, node.text or node.name)
         self.write(node.parts, region, joined=node.role in _ONE_LINE or (joined and not breaks))
         if breaks:
             self._break(region)
@@ -111,6 +113,11 @@ class _Writer:
     def _break(self, region: str) -> None:
         if self.lines[-1].text:
             self.lines.append(Line(region))
+
+    def _add_prose(self, region: str, text: str) -> None:
+        """Text that is too long for one line goes on in the next."""
+        for part in _SENTENCE_END.split(text) if len(text) > _LINE_CHARS else [text]:
+            self._add(region, part)
 
     def _add(self, region: str, text: str, key: str = "", control: Node | None = None) -> None:
         if len(self.lines[-1].text) + len(text) > _LINE_CHARS:

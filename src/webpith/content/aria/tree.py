@@ -9,6 +9,9 @@ FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "slider"})
 TOGGLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
 CONTROLS = FIELDS | TOGGLES | {"button", "link", "tab", "menuitem", "option", "treeitem"}
 
+MAX_DEPTH = 100
+"""A much deeper tree is more than the DevTools protocol carries."""
+
 _NOTICES = ("alert", "alertdialog", "dialog", "status")
 _MENUS = ("banner", "navigation", "contentinfo", "complementary")
 
@@ -67,6 +70,10 @@ def region_of(node: Node, outer: str) -> str:
     if node.role == "main":
         return "main"
     return "menu" if node.role in _MENUS and outer != "main" else outer
+
+
+def depth(nodes: list[Node]) -> int:
+    return max((1 + depth(node.parts) for node in nodes), default=0)
 
 
 def walk(nodes: list[Node], parent_ref: str = "", region: str = "content") -> Iterator[Placed]:

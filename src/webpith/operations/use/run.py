@@ -37,7 +37,7 @@ async def use(runtime: Runtime, options: UseOptions, call: Call) -> UsedPage:
         result.error = (
             failure("cancelled", f"Cancelled {progress}.")
             if call.cancelled
-            else failure("timeout", f"The page stopped answering {progress}.", phase="browser")
+            else failure("timeout", f"The page stopped answering {progress}, and was closed.", phase="browser")
         )
     return result
 
@@ -64,10 +64,15 @@ class _Use:
             page = await self._pages.open(url := parse_typed_url(given))
         async with self._pages.using(page):
             with page.interaction.tab.translating_errors():
-                if url:
-                    await self._load(page, url)
-                await self._run_steps(page)
-                await report(self._runtime, page, options, self._result, self._deadline)
+                try:
+                    if url:
+                        await self._load(page, url)
+                    await self._run_steps(page, is_new=url is not None)
+                    await report(self._runtime, page, options, self._result, self._deadline)
+                except asyncio.CancelledError:
+                    if time.monotonic() > self._steps_until:  # a script that never yields would keep a core busy
+                        self._pages.close(page)
+                    raise
         if not self._runtime.one_shot:
             self._runtime.browser.open_spare()
 
@@ -84,9 +89,9 @@ class _Use:
             self._result.notes.append(advice)
         await page.interaction.open(url, self._steps_until)
         if self._options.steps:
-            page.lines = outline(await page.interaction.tree())
+            page.lines = outline(await page.interaction.targets.tree())
 
-    async def _run_steps(self, page: OpenPage) -> None:
+    async def _run_steps(self, page: OpenPage, *, is_new: bool) -> None:
         """The first step that fails ends them. The page is reported all the same."""
         steps, result, traffic = self._options.steps, self._result, page.interaction.tab.traffic
         document = traffic.response
@@ -94,7 +99,8 @@ class _Use:
             self._call.report(result.url, step.do, result.steps_done, len(steps))
             try:
                 async with asyncio.timeout(self._steps_until + 0.5 - time.monotonic()):
-                    await page.interaction.run(step, self._steps_until, is_last=number == len(steps))
+                    is_last, has_tree = number == len(steps), is_new and number == 1
+                    await page.interaction.run(step, self._steps_until, is_last=is_last, has_tree=has_tree)
             except TimeoutError:
                 result.error = failure("timeout", f"Time ran out in step {number} ({step.do}).", phase="browser")
                 await page.interaction.tab.cdp.send("Page.stopLoading")

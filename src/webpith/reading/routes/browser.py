@@ -1,7 +1,8 @@
 """Read a page in the browser, and put what it built through the usual extraction."""
 
+import asyncio
 import re
-from typing import TYPE_CHECKING
+import zlib
 
 from msgspec.structs import replace
 
@@ -12,16 +13,15 @@ from webpith.reading.explanations import status_failure
 from webpith.reading.walls import blocking_wall, wall_error
 from webpith.request import ReadRequest
 from webpith.snapshot import DEFAULT_FRESH_SECONDS, Snapshot
-from webpith.system.net.messages import Response
+from webpith.system.browser.messages import Rendered, has_end_tag
+from webpith.system.net.messages import Request, Response
 from webpith.system.net.retry import BROWSER_TRY_SECONDS, once_before, retrying
 from webpith.system.workers.conversion import convert_page
-
-if TYPE_CHECKING:
-    from webpith.system.browser.messages import Rendered
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "")
 _PLACEHOLDER_CHARACTERS = 100
 _BUILT_PAGE = {"content-type": "text/html; charset=utf-8"}
+_CHECK_SECONDS = 5
 _REMEMBER_SECONDS = 7 * 86400
 _FILE = re.compile(r"\.(?!x?html?$|php$|aspx?$|jsp$)[a-z][a-z0-9]{0,4}$", re.I)
 
@@ -135,6 +135,8 @@ class Rendering:
             if not response.body:
                 response = replace(response, body=rendered.html.encode(), headers=rendered.headers | _BUILT_PAGE)
             raise WebpithError.like(await status_failure(self._context, response), problems=rendered.problems)
+        if rendered.unended:
+            await self._refuse_if_cut(rendered)
         if request.wants_view:
             _replace_content(snapshot, rendered)
         else:
@@ -143,22 +145,37 @@ class Rendering:
         snapshot.problems = rendered.problems
         return snapshot
 
+    async def _refuse_if_cut(self, rendered: Rendered) -> None:
+        """Many whole pages have no end tag, so the HTTP client, which notices a cut, asks for the page too."""
+        context = self._context
+        url = context.url if rendered.url == context.url.href else rendered.url
+        request = Request(url, anonymous=self._as_stranger, before_hop=context.schedule.before_hop)
+        try:
+            async with asyncio.timeout(min(_CHECK_SECONDS, context.seconds_left / 2)):
+                again = await context.runtime.client.send(request)
+            is_same_page = again.ok and again.body[:100] == rendered.unended[:100]
+            is_cut = is_same_page and len(again.body) > len(rendered.unended) and has_end_tag(again.body)
+        except (WebpithError, TimeoutError) as error:  # any other failure may only mean that it was not let in
+            is_cut = isinstance(error.__context__, zlib.error)
+        if is_cut:
+            raise WebpithError("broken_reply", "The page broke off before its end.", status=rendered.status)
+
     async def _read_file(self, response: Response) -> Snapshot:
         """Only the browser was let in, so its copy must do."""
         return replace(await self._context.convert(response), via="browser")
 
-    async def _is_final(self, rendered: "Rendered") -> bool:
+    async def _is_final(self, rendered: Rendered) -> bool:
         snapshot = await self._convert(rendered)
         is_empty = rendered.status < 400 and (snapshot.document.wall == "shell" or snapshot.document.refresh)
         return not (_is_challenge(rendered, snapshot) or (is_empty and not self._request.wait_for))
 
-    async def _is_empty(self, rendered: "Rendered") -> bool:
+    async def _is_empty(self, rendered: Rendered) -> bool:
         page = (await self._convert(rendered)).document
         text = page.markdown.strip()
         is_placeholder = rendered.loading and len(text) < _PLACEHOLDER_CHARACTERS
         return page.wall != "challenge" and (not text or is_placeholder)
 
-    async def _convert(self, rendered: "Rendered") -> Snapshot:
+    async def _convert(self, rendered: Rendered) -> Snapshot:
         context = self._context
         if self._converted is None or self._converted[0] != rendered.html:
             built = Snapshot(url=context.url.page_address, final_url=rendered.url, via="browser")
@@ -175,7 +192,7 @@ class Rendering:
         snapshot.fresh_for = 0 if rendered.notes or forbids else DEFAULT_FRESH_SECONDS
         return snapshot
 
-    def _judge_wall(self, snapshot: Snapshot, rendered: "Rendered") -> None:
+    def _judge_wall(self, snapshot: Snapshot, rendered: Rendered) -> None:
         wall, text = blocking_wall(snapshot, self._request), snapshot.document.markdown.strip()
         if wall == "shell" and text and not (rendered.loading and len(text) < _PLACEHOLDER_CHARACTERS):
             snapshot.document.wall = None  # its scripts have run, so it is merely short
@@ -188,15 +205,15 @@ class Rendering:
             raise wall_error(wall, rendered.status, "whole=true shows it." if wall == "consent" else None)
 
 
-def _response(rendered: "Rendered") -> Response:
+def _response(rendered: Rendered) -> Response:
     return Response(rendered.url, rendered.status, rendered.headers, rendered.source or b"", rendered.private)
 
 
-def _is_challenge(rendered: "Rendered", snapshot: Snapshot) -> bool:
+def _is_challenge(rendered: Rendered, snapshot: Snapshot) -> bool:
     return rendered.headers.get("cf-mitigated") == "challenge" or snapshot.document.wall == "challenge"
 
 
-def _replace_content(snapshot: Snapshot, rendered: "Rendered") -> None:
+def _replace_content(snapshot: Snapshot, rendered: Rendered) -> None:
     page = snapshot.document
     text, snapshot.body, snapshot.media_type = rendered.aria, b"", "text/plain"
     if rendered.image:

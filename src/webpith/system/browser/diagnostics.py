@@ -13,12 +13,14 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from playwright.async_api import CDPSession, Error, Page, Request, Response
 
-from webpith.errors import Problem, ProblemKind, WebpithError
+from webpith.errors import Problem, ProblemKind
 from webpith.printable import one_line
 from webpith.system.net.client import Client
 
+from .outgoing import REFUSED
 from .stacks import Frame, StackMapper, frames_in, frames_of, without_frames
 
 _KINDS: tuple[ProblemKind, ...] = ("exception", "request", "console")
@@ -30,6 +32,7 @@ _BODY_SECONDS = 1.0
 _HAS_BODY = ("xhr", "fetch", "script", "eventsource")
 _NOT_THE_PAGES_FAULT = re.compile("ERR_ABORTED|ERR_BLOCKED_BY_CLIENT")
 _VARYING = re.compile(r"\?\S*|\d{4,}")
+_FILE_REQUEST = re.compile(r"(GET [^?\s]*/)([^/?\s]+)(: \w+)")
 _PLACEHOLDER = re.compile("%[sdifoOc]")
 _AS_JSON = "function () { return JSON.stringify(this).slice(0, 5000); }"
 
@@ -78,8 +81,8 @@ class Diagnostics:
             if entry.body:
                 entry.body.cancel()
 
-    def note_refusal(self, method: str, url: str, error: WebpithError) -> None:
-        self._add(_Entry("request", f"{method} {self._short(url)}: {error.failure.message}"))
+    def note_refusal(self, method: str, url: str) -> None:
+        self._add(_Entry("request", f"{method} {self._short(url)}: not sent, as it holds a key or a private token"))
 
     async def report(self, maps_from: Client | None, deadline: float) -> list[Problem]:
         """The problems since the last report. With a client, stack frames go through the scripts' source maps."""
@@ -90,7 +93,7 @@ class Diagnostics:
         entries, left_out = sorted(self._entries.values(), key=lambda each: _KINDS.index(each.kind)), self._left_out
         self._entries, self._left_out = {}, Counter()
         mapper = StackMapper(self._cdp, maps_from, self._short)
-        problems = await asyncio.gather(*(self._describe(entry, mapper, until) for entry in entries))
+        problems = _join_requests(await asyncio.gather(*(self._describe(entry, mapper, until) for entry in entries)))
         return problems + [Problem(kind, "Others, not listed", count=count) for kind, count in left_out.items()]
 
     async def _describe(self, entry: _Entry, mapper: StackMapper, until: float) -> Problem:
@@ -141,7 +144,9 @@ class Diagnostics:
 
     def _on_failure(self, request: Request) -> None:
         reason = request.failure or ""
-        if not _NOT_THE_PAGES_FAULT.search(reason) and not request.is_navigation_request():
+        if reason == REFUSED:
+            self.note_refusal(request.method, request.url)
+        elif not _NOT_THE_PAGES_FAULT.search(reason) and not request.is_navigation_request():
             self._add(_Entry("request", f"{request.method} {self._short(request.url)}: {reason.removeprefix('net::')}"))
 
     def _on_exception(self, event: Json) -> None:
@@ -164,6 +169,22 @@ class Diagnostics:
         entry = event["entry"]
         if entry["level"] == "error" and not entry["text"].startswith("Failed to load resource"):
             self._add(_Entry("console", entry["text"]))
+
+
+def _join_requests(problems: list[Problem]) -> list[Problem]:
+    """Files of one folder that failed alike share a line: `GET /static/{a.js, b.js}: 404`."""
+    joined: list[Problem] = []
+    groups: dict[object, tuple[int, list[str]]] = {}
+    for problem in problems:
+        if problem.kind == "request" and (parts := _FILE_REQUEST.fullmatch(problem.text)):
+            folder, name, outcome = parts.groups()
+            index, names = groups.setdefault((folder, outcome, problem.body, problem.count), (len(joined), []))
+            names.append(name)
+            if len(names) > 1:
+                joined[index] = replace(problem, text=f"{folder}{{{', '.join(names)}}}{outcome}")
+                continue
+        joined.append(problem)
+    return joined
 
 
 def _brief(value: Json) -> str:

@@ -195,14 +195,16 @@ class Gateway:
             others = [pair for pair in request.get("cookie").split("; ") if pair and pair not in session.seeded]
             request.drop("cookie")
             request.headers += [("Cookie", "; ".join(others))] if others else []
-        if self._may_carry_credentials(session, request):
+        if self._may_carry_credentials(session, request, url):
             path = urlsplit(request.line.split(" ")[1]).path
             cookies = access.cookies | cookie_values(self._login_cookies(session, url), path)
             _add_credentials(session, request, HostAccess(access.headers, cookies))
 
-    def _may_carry_credentials(self, session: ProxySession, request: Head) -> bool:
+    def _may_carry_credentials(self, session: ProxySession, request: Head, url: Url) -> bool:
         """A stranger's page may send the browser to the user's host, but not act there in the user's name."""
         relation = request.get("sec-fetch-site")
+        if not relation and request.get("origin") and session.page_host not in (url.host, session.url.host):
+            return False  # over plain HTTP, browsers do not say that a request is cross-site
         is_visit = request.get("sec-fetch-dest") == "document" and request.line.startswith("GET ")
         is_users_page = session.url.login or self._credentials.for_url(session.url, private_host=True)
         return is_visit or relation == "same-origin" or (bool(is_users_page) and relation != "cross-site")

@@ -4,15 +4,14 @@ import asyncio
 import re
 import time
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import Dialog, Error, Locator
 
-from webpith.content.aria.tree import FIELDS, TOGGLES, Node
+from webpith.content.aria.tree import FIELDS, TOGGLES
 from webpith.errors import WebpithError
 from webpith.printable import one_line
-from webpith.system.net.urls import Url, parse_url
+from webpith.system.net.urls import Url, parse_typed_url, parse_url
 
 from . import capture
 from .locating import MissingTargetError, Targets
@@ -20,7 +19,7 @@ from .messages import LoadRules
 from .settling import SLOW_SECONDS, Settling
 from .steps import Step
 from .tab import Tab
-from .watcher import call_watcher
+from .watcher import call_in_all_frames, call_watcher
 
 _ACTION_MS = 3000
 _APPEAR_SECONDS = 3.0
@@ -43,6 +42,7 @@ _KEY_NAMES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Ente
 _KEY_NAMES |= {side: f"Arrow{side.title()}" for side in ("up", "down", "left", "right")}
 _KEY_NAMES |= {name.lower(): name for name in (*_KEY_NAMES.values(), "PageUp", "PageDown")}
 _PASSWORD_FIELDS = "input[type=password], input[autocomplete$=-password], input[name*=passw i]"
+_HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(?:[/?#]|$)")
 _OPTIONS = "field => field.options && [...field.options].map(option => [option.label, option.value])"
 
 
@@ -51,7 +51,7 @@ class Interaction:
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
-        self.targets = Targets(tab.page, tab.scrub)
+        self.targets = Targets(tab)
         self.events: list[str] = []
         """Dialogs and new windows, in the page's own words."""
         self.screenshots: list[bytes] = []
@@ -60,6 +60,8 @@ class Interaction:
         self._has_crashed = False
         self._page.set_default_timeout(_ACTION_MS)
         self._page.on("dialog", lambda dialog: tab.in_background(self._answer(dialog)))
+        # A first look-up loads Playwright's script into the document, which is best done while that waits for its own.
+        self._page.on("framenavigated", lambda frame: tab.in_background(frame.locator("html").count()))
         self._page.on("crash", self._on_crash)
         tab.cdp.on("Page.windowOpen", lambda event: self._note(f"A new window was not opened: {event['url']}"))
 
@@ -68,22 +70,20 @@ class Interaction:
         return not self._has_crashed and not self._page.is_closed()
 
     async def open(self, url: Url, until: float) -> None:
-        tab = self.tab
-        rules = LoadRules(images=True, acting=True)
-        await asyncio.gather(tab.connect(url, rules), tab.diagnostics.listen(), tab.cdp.send("Page.enable"))
+        await self.tab.connect(url, LoadRules(images=True, acting=True))
         await self._go(url)
         await self._settle(until)
 
-    async def run(self, step: Step, until: float, *, is_last: bool) -> None:
-        """Raises `step_failed` if the step can't be done."""
+    async def run(self, step: Step, until: float, *, is_last: bool, has_tree: bool) -> None:
+        """Raises `step_failed` if the step can't be done. `has_tree` says that the page's tree has just been taken."""
         self.tab.refusal, self._accepts_dialogs = None, step.value.strip().lower() == "accept"
         self.tab.traffic.begin_step()
         try:
             if step.do == "wait":
                 await self._wait(step, until)
             else:
-                element = await self._find(step, until) if step.target else None
-                await call_watcher(self._page.main_frame, "beginStep")
+                element = await self._find(step, until, has_tree=has_tree) if step.target else None
+                await call_in_all_frames(self._page, "beginStep")
                 await (self._act_on(element, step) if element else self._act(step))
         except Error as error:
             if not self.is_alive:
@@ -94,29 +94,21 @@ class Interaction:
         if step.do != "screenshot":
             await self._settle(until, briefly=not is_last and step.do in _ROLES)
 
-    async def tree(self) -> list[Node]:
-        """The page as it stands. From here on, whatever its password fields hold is masked."""
-        await self._note_passwords()
-        return await self.targets.tree()
-
-    async def _note_passwords(self) -> None:
-        with suppress(Error):
-            fields = self._page.locator("input[type=password]")
-            for value in await fields.evaluate_all("fields => fields.map(field => field.value)"):
-                self.tab.passwords.add(value)
-
-    async def _find(self, step: Step, until: float) -> Locator:
+    async def _find(self, step: Step, until: float, *, has_tree: bool = False) -> Locator:
         """A target that is missing gets a moment to appear, if the page is still at work."""
         settling = Settling(self._page, self.tab.traffic, min(until, time.monotonic() + _APPEAR_SECONDS))
+        may_appear = True
         while True:
+            if not has_tree:
+                await self.targets.tree()
             try:
                 return await self.targets.find(step.target, _ROLES.get(step.do, ()))
             except MissingTargetError:
-                await settling.settle(0.2)
-                if not settling.may_change():
-                    await self._note_passwords()
-                    return await self.targets.find(step.target, _ROLES.get(step.do, ()))
-                await asyncio.sleep(0.1)
+                if not may_appear:
+                    raise
+            await settling.settle(0.2)
+            has_tree, may_appear = False, settling.may_change()
+            await asyncio.sleep(0.1 if may_appear else 0)
 
     async def _act_on(self, element: Locator, step: Step) -> None:
         match step.do:
@@ -152,7 +144,7 @@ class Interaction:
         page = self._page
         match step.do:
             case "press":
-                await self._note_passwords()
+                await self.tab.note_passwords()
                 await page.keyboard.press(_key_names(step.value))
             case "scroll":
                 await call_watcher(page.main_frame, "scrollPane", _distance(step))
@@ -162,7 +154,10 @@ class Interaction:
                     raise WebpithError("step_failed", "There is no earlier page.")
                 await page.go_back(wait_until="commit", timeout=0)
             case "goto" if step.value.strip():
-                await self._go(parse_url(step.value.strip(), base=page.url))
+                address = step.value.strip()
+                await self._go(
+                    parse_typed_url(address) if _HOST_AND_PORT.match(address) else parse_url(address, base=page.url)
+                )
             case "goto":
                 await page.reload(wait_until="commit", timeout=0)
             case "resize":
@@ -205,6 +200,7 @@ class Interaction:
             await asyncio.sleep(until - time.monotonic() if seconds else 0)
             return
         while True:
+            await self.targets.tree()
             try:
                 await self.targets.find(target, any_one=True)
             except MissingTargetError:
@@ -240,7 +236,7 @@ class Interaction:
         await (dialog.accept() if accepts else dialog.dismiss())
 
     def _note(self, event: str) -> None:
-        self.events = [*self.events, one_line(self.tab.scrub(event), 300)][:_KEPT_EVENTS]
+        self.events = [*self.events, one_line(self.tab.redact(event), 300)][:_KEPT_EVENTS]
 
     def _on_crash(self, _: Any) -> None:
         self._has_crashed = True

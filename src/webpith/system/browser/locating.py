@@ -1,21 +1,27 @@
 """From a step's target to the element that it means."""
 
+import asyncio
 import re
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Iterable
+from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 import msgspec
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import Error, Locator
 
-from webpith.content.aria.outline import Line, describe, shortened
+from webpith.content.aria.outline import describe, shortened
 from webpith.content.aria.targets import matches, nearest, ref_in
-from webpith.content.aria.tree import CONTROLS, Node, Placed, walk
+from webpith.content.aria.tree import CONTROLS, MAX_DEPTH, Node, Placed, walk
 from webpith.errors import WebpithError
 from webpith.printable import one_line
 
-from .watcher import inner_frames
+from .tab import Tab
+from .watcher import call_in_all_frames, inner_frames
 
 _LISTED = 10
 _CONTEXT_CHARS = 120
+_BY_REF = "Name one of these by its ref."
 _MAY_BE_CSS = re.compile(r"[a-z][a-z0-9 +~,*-]*|.*[#.\[>:].*")
 _SURROUNDINGS = """element => {
   let around = element;
@@ -28,47 +34,88 @@ class MissingTargetError(WebpithError):
     """Nothing matches, as yet."""
 
 
+class _Shown(NamedTuple):
+    """What a ref stood for when the caller saw it."""
+
+    role: str
+    label: str
+    document: object
+    is_unique: bool
+    """No other element had this role and label."""
+
+
 class Targets:
     """Finds targets in one page: by ref, else by exact label, else by CSS selector, else by part of a label."""
 
-    def __init__(self, page: Page, scrub: Callable[[str], str]) -> None:
-        self._page = page
-        self._scrub = scrub
-        self._shown: dict[str, Node] = {}
-        """What each ref stood for when the caller saw it. A new document gives the same refs to other elements."""
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._page = tab.page
+        self._scrub = tab.scrub
+        self._shown: dict[str, _Shown] = {}
+        self._latest: list[Node] = []
+        self._document: object = None
+        """The one that the latest tree is of."""
 
     async def tree(self) -> list[Node]:
-        return msgspec.convert(await self._page.aria_snapshot_json(mode="ai", timeout=0), list[Node])
+        """The page as a reader sees it now. From here on, whatever its password fields hold is masked."""
+        self._document = self._tab.traffic.response
+        async with self._as_seen() as has_body:
+            nodes = await self._page.aria_snapshot_json(mode="ai", depth=MAX_DEPTH, timeout=0) if has_body else []
+        self._latest = msgspec.convert(nodes, list[Node])
+        return self._latest
 
-    def note_shown(self, lines: list[Line]) -> None:
-        self._shown |= {node.ref: node for line in lines for node in line.controls}
+    def note_shown(self, nodes: Iterable[Node]) -> None:
+        """For nodes of the latest tree whose refs the caller is given."""
+        counts = Counter((place.node.role, place.node.label) for place in walk(self._latest) if place.node.is_control)
+        for node in nodes:
+            self._shown[node.ref] = _Shown(node.role, node.label, self._document, counts[node.role, node.label] == 1)
 
     async def find(self, target: str, roles: Collection[str] = (), *, any_one: bool = False) -> Locator:
-        """Raises `step_failed`, with the candidates as its detail, unless there is just one or `any_one` will do."""
-        page = list(walk(await self.tree()))
+        """In the latest tree. Raises `step_failed`, with the candidates, unless there is one or `any_one` will do."""
+        page = list(walk(self._latest))
         if ref := ref_in(target):
-            found = self._by_ref(page, ref)
+            found = await self._by_ref(page, ref)
         elif not (found := matches(page, target, roles, exactly=True)):
             selected = await self._by_selector(target)
             if len(selected) == 1 or (selected and any_one):
                 return selected[0]
             if selected:
-                raise await self._ambiguous([await self._described(each) for each in selected[:_LISTED]], len(selected))
+                async with self._as_seen():
+                    described = [await self._described(each) for each in selected[:_LISTED]]
+                await self.tree()  # only the latest snapshot's refs can be looked up
+                raise await self._ambiguous(described, len(selected))
             found = matches(page, target, roles, exactly=False)
         if not found:
             detail = self._list([(place.node, "") for place in nearest(page, target, roles)])
             hint = "The nearest controls follow." if detail else ""
             raise MissingTargetError("step_failed", "Nothing visible matches its target.", hint, detail=detail)
         if len(found) > 1 and not any_one:
-            raise await self._ambiguous(found[:_LISTED], len(found))
+            raise await self._ambiguous(found, len(found))
         return self._locator(found[0], "" if ref else target)
 
-    def _by_ref(self, page: list[Placed], ref: str) -> list[Placed]:
-        found = [place for place in page if place.node.ref == ref]
-        if (meant := self._shown.get(ref)) is None:
+    @asynccontextmanager
+    async def _as_seen(self) -> AsyncIterator[bool]:
+        """Hides the text that no reader sees, and yields whether the page has a body.
+
+        After an error the page may not answer, so its text is then restored only by the next use of this.
+        """
+        answers, _ = await asyncio.gather(call_in_all_frames(self._page, "hideUnseen"), self._tab.note_passwords())
+        yield answers[0] is not False
+        await call_in_all_frames(self._page, "restoreUnseen")
+
+    async def _by_ref(self, page: list[Placed], ref: str) -> list[Placed]:
+        """A new document gives the same refs to other elements, and a redrawn element gets a new ref.
+
+        Such an element is found again by its role and label, unless others had them too, as in a list's rows.
+        """
+        found, meant = [place for place in page if place.node.ref == ref], self._shown.get(ref)
+        if meant is None or (found and meant.document is self._document):
             return found
         alike = [place for place in page if (place.node.role, place.node.label) == (meant.role, meant.label)]
-        return [place for place in alike if place.node.ref == ref] or alike
+        if alike and not meant.is_unique:
+            message = "Its ref is from before the page changed."
+            raise MissingTargetError("step_failed", message, _BY_REF, detail=await self._candidates(alike))
+        return alike
 
     async def _by_selector(self, target: str) -> list[Locator]:
         for frame in [self._page.main_frame, *inner_frames(self._page)] if _MAY_BE_CSS.fullmatch(target) else ():
@@ -84,19 +131,21 @@ class Targets:
         return Placed(nodes[0] if nodes else Node(), "", "content")
 
     async def _ambiguous(self, found: list[Placed], count: int) -> WebpithError:
-        await self.tree()  # only the latest snapshot's refs can be looked up
+        message = f"{count} elements match its target."
+        return WebpithError("step_failed", message, _BY_REF, detail=await self._candidates(found))
+
+    async def _candidates(self, found: list[Placed]) -> str:
+        """Each with the text around it."""
         candidates = []
-        for place in found:
-            text = ""
-            if place.node.ref or place.parent_ref:
-                text = one_line(self._scrub(await self._locator(place).evaluate(_SURROUNDINGS)), _CONTEXT_CHARS)
-            candidates.append((msgspec.structs.replace(place.node, ref=place.node.ref or place.parent_ref), text))
-        message, hint = f"{count} elements match its target.", "Name one by its ref."
-        return WebpithError("step_failed", message, hint, detail=self._list(candidates))
+        async with self._as_seen():
+            for place in found[:_LISTED]:
+                node = msgspec.structs.replace(place.node, ref=place.node.ref or place.parent_ref)
+                text = await self._locator(place).evaluate(_SURROUNDINGS) if node.ref else ""
+                candidates.append((node, one_line(self._scrub(text), _CONTEXT_CHARS)))
+        return self._list(candidates)
 
     def _list(self, candidates: list[tuple[Node, str]]) -> str:
-        for node, _ in candidates:
-            self._shown.pop(node.ref, None)
+        self.note_shown(node for node, _ in candidates)
         lines = [describe(node) + (f" in: {around}" if around else "") for node, around in candidates]
         return "\n".join(shortened(self._scrub(line)) for line in lines)
 

@@ -1,5 +1,6 @@
 """What the browser is asked for, and what it gives back."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
@@ -25,6 +26,8 @@ class Rendered(Struct, kw_only=True):
     """Whether `wait_for` was found."""
     loading: bool = False
     """The page still says that it is loading."""
+    unended: bytes = b""
+    """The body, if it came compressed and has no end tag. Chromium takes compressed data that is cut for whole."""
     source: bytes | None = None
     """The body as served: for text that is not HTML, and with `keep_source` for a page that did not replace itself."""
     notes: list[str] = []
@@ -42,8 +45,7 @@ class LoadRules(Struct, frozen=True, kw_only=True):
     images: bool = False
     """Load images and fonts."""
     acting: bool = False
-    """The page will be clicked and typed in. Every request is then checked for secrets, and only credentials that the
-    user has marked for acting are sent."""
+    """The page will be clicked and typed in, so only credentials that the user has marked for acting are sent."""
     before_hop: BeforeHop | None = None
 
 
@@ -81,6 +83,10 @@ class RenderRequest(Struct, frozen=True, kw_only=True):
             images=self.also == "screenshot",
             before_hop=self.before_hop,
         )
+
+
+def has_end_tag(html: bytes) -> bool:
+    return bool(re.search(rb"</(?:html|body)\s*>", html[-1000:], re.I))
 
 
 def tls_error(host: str, reason: str) -> WebpithError:

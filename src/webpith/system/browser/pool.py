@@ -107,7 +107,7 @@ class Browser:
     async def open_interaction(self) -> "Interaction":
         """A blank tab. The browser stays up until it is given to `close_interaction`."""
         async with self._in_use():
-            tab = await self._take_spare() or await self._open_tab()
+            tab = await self._take_spare() or await self._open_tab(acting=True)
             from .interaction import Interaction
 
             self._users += 1
@@ -116,7 +116,7 @@ class Browser:
     def open_spare(self) -> None:
         """Have a tab ready for the next interaction: opening one takes as long as loading a small page."""
         if self._spare is None and self._process and self._process.alive:
-            self._spare = self._chore(self._process.open_tab())
+            self._spare = self._chore(self._process.open_tab(acting=True))
 
     async def _take_spare(self) -> "Tab | None":
         opening, self._spare = self._spare, None
@@ -171,21 +171,21 @@ class Browser:
         from .visit import Visit
 
         async with self._open.take(pages + _SPARE_TABS):
-            tab = await self._open_tab()
+            tab = await self._open_tab(acting=False)
             try:
                 async with self._loading.take(pages):
                     return await Visit(tab, request, self._client).read(url, is_own=is_own)
             finally:
                 self._chore(tab.close())
 
-    async def _open_tab(self) -> "Tab":
+    async def _open_tab(self, *, acting: bool) -> "Tab":
         try:
-            return await self._new_tab()
+            return await self._new_tab(acting)
         except WebpithError:  # a driver that has died shows only now
-            return await self._new_tab()
+            return await self._new_tab(acting)
 
-    async def _new_tab(self) -> "Tab":
-        opening = self._chore((await self._started()).open_tab())
+    async def _new_tab(self, acting: bool) -> "Tab":
+        opening = self._chore((await self._started()).open_tab(acting=acting))
         try:
             return await asyncio.shield(opening)
         except asyncio.CancelledError:

@@ -6,7 +6,7 @@ import sys
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 
 from webpith.errors import WebpithError
 from webpith.printable import one_line
@@ -16,6 +16,7 @@ from webpith.system.net.secrets import Secrets
 from webpith.system.settings import Settings
 
 from .finding import install_hint, wants_sandbox
+from .outgoing import check_all_requests
 from .proxy_session import USER, ProxySession
 from .tab import Tab
 
@@ -93,6 +94,7 @@ class Process:
     """A running Chromium, from launch to exit."""
 
     _browser: Browser
+    _cdp: CDPSession
     _gateway: "Gateway"
     _identity: dict[str, Any]
 
@@ -103,6 +105,7 @@ class Process:
         self._guard = guard
         self._closing = AsyncExitStack()
         self._broken = False
+        self._checking: asyncio.Task[None] | None = None
 
     @property
     def alive(self) -> bool:
@@ -122,8 +125,8 @@ class Process:
             await self._gateway.start()
             self._closing.callback(self._gateway.close)
             self._browser = await self._launch_any(playwright, executables)
-            session = await self._browser.new_browser_cdp_session()
-            self._identity = _identity(await session.send("Browser.getVersion"))
+            self._cdp = await self._browser.new_browser_cdp_session()
+            self._identity = _identity(await self._cdp.send("Browser.getVersion"))
         except BaseException as error:
             await self.stop()
             if isinstance(error, WebpithError) or not isinstance(error, Exception):
@@ -137,16 +140,23 @@ class Process:
             async with asyncio.timeout(_STOP_SECONDS):
                 await self._closing.aclose()
 
-    async def open_tab(self) -> Tab:
+    async def open_tab(self, *, acting: bool) -> Tab:
+        """Once a tab has been opened for acting, all of this browser's requests are checked for secrets."""
         try:
             async with asyncio.timeout(_OPEN_SECONDS):
+                if acting:
+                    self._checking = self._checking or asyncio.create_task(check_all_requests(self._cdp, self._secrets))
+                    await self._checking
                 context = await self._browser.new_context(
                     user_agent=self._identity["userAgent"],
                     viewport={"width": 1280, "height": 900},
                     accept_downloads=False,
                     service_workers="block",
                 )
-                return await Tab.open(context, self._gateway, self._secrets, self._identity)
+                tab = await Tab.open(context, self._gateway, self._secrets, self._identity)
+                if acting:
+                    await tab.prepare_for_acting()
+                return tab
         except Exception as error:
             self._broken = True
             raise WebpithError("browser_error", "The browser has crashed.", "Try again.") from error

@@ -17,6 +17,8 @@ class ProxySession:
     def __init__(self, url: Url, rules: LoadRules) -> None:
         self.url = url
         self.rules = rules
+        self.page_host = url.host
+        """Of the page that the tab shows now."""
         self.password = secrets.token_urlsafe(24)
         self.private = False
         self.sent: set[str] = set()

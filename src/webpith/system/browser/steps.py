@@ -19,6 +19,15 @@ _NEED_A_TARGET = ("click", "fill", "select", "check", "hover")
 _TAKE_NO_TARGET = ("goto", "resize")
 _ACTIONS = {"type": "fill", "key": "press", "goback": "back", "navigate": "goto", "open": "goto", "reload": "goto"}
 _ACTIONS |= {"waitfor": "wait", "size": "resize", "setsize": "resize", "viewport": "resize", "uncheck": "check"}
+# Written as words, these take a target of several words with no quotes, and then only such a value.
+_FEW_VALUES = {
+    "click": "accept",
+    "hover": "accept",
+    "check": "true|false|on|off|yes|no",
+    "uncheck": "",
+    "screenshot": "",
+}
+_FEW_VALUES |= {"wait": r"gone|hidden|[\d.]+m?s?"}
 _KEYS = {"action": "do", "selector": "target", "ref": "target", "label": "target"}
 _KEYS |= {"text": "value", "key": "value", "url": "value"}
 
@@ -61,11 +70,19 @@ def tidy_steps(given: Any) -> list[Any]:
     return [_tidy(step) for step in steps]
 
 
+def _words(step: str) -> list[str]:
+    words = shlex.split(step)
+    if len(words) > 2 and (values := _FEW_VALUES.get(words[0].lower())) is not None:
+        end = -1 if re.fullmatch(values, words[-1], re.I) else len(words)
+        words[1:end] = [" ".join(words[1:end])]
+    if len(words) > 3:
+        raise ValueError('quote a target or value of several words, as in: fill "First name" Ada')
+    return words
+
+
 def _tidy(step: Any) -> Any:
     if isinstance(step, str):
-        if len(words := shlex.split(step)) > 3:
-            raise ValueError('a step has at most three words, as in: fill "First name" Ada')
-        step = dict(zip(Step.__struct_fields__, words, strict=False))
+        step = dict(zip(Step.__struct_fields__, _words(step), strict=False))
     if not isinstance(step, dict):
         return step
     fields = {

@@ -4,7 +4,9 @@ import asyncio
 import re
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +22,7 @@ from webpith.system.net.urls import Url, parse_url
 from . import capture, watcher
 from .diagnostics import Diagnostics
 from .messages import LoadRules, Rendered, tls_error
+from .outgoing import check_request, check_sockets
 from .passwords import TypedPasswords
 from .proxy_session import USER, ProxySession
 from .traffic import Traffic
@@ -54,7 +57,7 @@ class Tab:
         self.cdp = cdp
         self.traffic = Traffic(page)
         self.passwords = TypedPasswords()
-        self.diagnostics = Diagnostics(page, cdp, self.scrub)
+        self.diagnostics = Diagnostics(page, cdp, self.redact)
         self.refusal: WebpithError | None = None
         """Why the page itself was kept from loading."""
         self._gateway = gateway
@@ -82,6 +85,14 @@ class Tab:
         tab.cdp.on("Fetch.requestPaused", lambda event: tab.in_background(tab._decide(event)))
         return tab
 
+    async def prepare_for_acting(self) -> None:
+        """All that can be done before the address is known."""
+        note_refusal = partial(self.diagnostics.note_refusal, "WebSocket")
+        sockets = check_sockets(
+            self.page.context, self._secrets, on_open=self.traffic.note_socket, on_refusal=note_refusal
+        )
+        await asyncio.gather(sockets, self.diagnostics.listen(), self.cdp.send("Page.enable"))
+
     @property
     def session(self) -> ProxySession:
         assert self._session, "`connect` comes first"
@@ -91,12 +102,13 @@ class Tab:
         """Give the page its way out through the gateway."""
         self._rules, self._session = rules, ProxySession(url, rules)
         self._gateway.admit(self._session)
+        self.page.on("framenavigated", self._note_host)
         self._verified_by_gateway = self._gateway.verifies_all
         if login := self._gateway.login_for(self._session, url):
             await self._restore(login, url)
         kinds = ["Document", "Media", *([] if rules.images else ["Image", "Font"])]
         kinds += ["Script"] if rules.own_scripts_only else []
-        patterns = [{"urlPattern": "*"}] if rules.acting else [{"resourceType": kind} for kind in kinds]
+        patterns = [{"resourceType": kind} for kind in kinds]
         await self.cdp.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
 
     async def is_responsive(self) -> bool:
@@ -132,7 +144,7 @@ class Tab:
             raise
         except Exception as error:  # Playwright raises a plain Exception when its driver has died
             self._check_ca()
-            reason = one_line(self.scrub(self._secrets.redact(str(error).partition("\n")[0])), 160)
+            reason = one_line(self.redact(str(error).partition("\n")[0]), 160)
             raise WebpithError("browser_error", f"The browser failed: {reason}", "Try again.") from None
 
     async def go(self, url: Url) -> bool:
@@ -173,7 +185,7 @@ class Tab:
         if len(html) > MAX_TEXT_BYTES:
             rendered.notes.append(f"Only the first {MAX_TEXT_BYTES >> 20} MB were read: that is the limit.")
         if self.traffic.download:
-            address = one_line(self.scrub(self._secrets.redact(self.traffic.download)), 200)
+            address = one_line(self.redact(self.traffic.download), 200)
             rendered.notes.append(f"The page starts a download, which can be fetched by itself: {address}")
         refused = [error.failure for error in self.session.failures.values() if error.code == "blocked_address"]
         if refused:
@@ -185,12 +197,21 @@ class Tab:
         assert response is not None
         final = parse_url(self.page.url if self.page.url.startswith("http") else response.url)
         private = self.session.private or is_signed(final.query) or is_signed(self.session.url.query)
-        url = self.scrub(self._secrets.redact(final.page_address if self._rules.acting else final.href))
+        url = self.redact(final.page_address if self._rules.acting else final.href)
         return Rendered(url=url, status=response.status, headers=response.headers, private=private)
+
+    async def note_passwords(self) -> None:
+        for values in await watcher.call_in_all_frames(self.page, "passwords"):
+            for value in values or ():
+                self.passwords.add(value)
 
     def scrub(self, text: str) -> str:
         """Mask the credentials that were sent and the passwords that were typed, should the page echo them."""
         return self.passwords.mask(self.scrub_bytes(text.encode(errors="replace")).decode())
+
+    def redact(self, text: str) -> str:
+        """For an address or a message: also mask keys and tokens that were never sent."""
+        return self.scrub(self._secrets.redact(text))
 
     def scrub_bytes(self, data: bytes) -> bytes:
         session = self._session
@@ -209,6 +230,9 @@ class Tab:
             session.sent.update(secret_values(items))
         session.seeded = {f"{cookie.name}={cookie.value}".encode().decode("latin-1") for cookie in cookies}
         session.private = True
+
+    def _note_host(self, _: object) -> None:
+        self.session.page_host = urlsplit(self.page.url).hostname or ""
 
     def _check_ca(self) -> None:
         if self.traffic.unknown_ca and self._gateway.has_own_ca and not self._verified_by_gateway:
@@ -263,14 +287,13 @@ class Tab:
                 return parse_url(request["url"]).origin == parse_url(self.page.url).origin
             if kind == "Media" or (kind == "Font" and not self._rules.images):
                 return False
-            self._secrets.refuse(request["url"])
-            self._secrets.refuse(request.get("postData", ""))
+            check_request(request, self._secrets)
             if is_page and self._rules.before_hop:
                 await self._rules.before_hop(parse_url(request["url"]))
         except WebpithError as error:
             if is_page:
                 self.refusal = error
-            else:
-                self.diagnostics.note_refusal(request["method"], self._secrets.redact(request["url"]), error)
+            elif error.code == "blocked_secret":
+                self.diagnostics.note_refusal(request["method"], request["url"])
             return False
         return True

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from playwright.async_api import Page, Request, Response, WebSocket
+from playwright.async_api import Page, Request, Response
 
 _BRINGS_CONTENT = {"document", "script", "stylesheet", "xhr", "fetch"}
 _CACHE_BUSTER = re.compile(r"(?<=[?&=])(?:0\.[0-9]+|[0-9]{10,13})(?=&|$)")
@@ -32,7 +32,7 @@ class Traffic:
         """The URL and Chromium's error, if the latest such request failed."""
         self.documents = 0
         self.started = 0
-        """How many requests that may bring content have begun."""
+        """How many requests that may bring content have begun. The first channel counts as one."""
         self.has_channels = False
         """A socket, an event stream or a worker can bring content at any time, unannounced."""
         self.unknown_ca = False
@@ -49,7 +49,7 @@ class Traffic:
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_end)
         page.on("requestfailed", self._on_failure)
-        page.on("websocket", self._on_socket)
+        page.on("websocket", lambda socket: self.note_socket(socket.url))
         page.on("worker", self._on_channel)
 
     @property
@@ -73,6 +73,10 @@ class Traffic:
         self._pending = {request: until for request, until in self._pending.items() if request.url != url}
         self._changed.set()
 
+    def note_socket(self, url: str) -> None:
+        if not _HOT_RELOAD.search(url):
+            self._on_channel()
+
     async def wait(self, seconds: float) -> None:
         """Until the page is no longer busy, or time is up."""
         until = time.monotonic() + seconds
@@ -90,7 +94,7 @@ class Traffic:
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type == "eventsource":
-            self.has_channels = True
+            self._on_channel()
         elif request.resource_type in _BRINGS_CONTENT and request.url not in self._unreported:
             patience = self._patience(request)
             self._pending[request] = time.monotonic() + patience
@@ -112,7 +116,7 @@ class Traffic:
             self._pending = {response.request: math.inf}  # the old document's requests never report an end
             self._answered.clear()
         elif response.headers.get("content-type", "").startswith("text/event-stream"):
-            self.has_channels = True
+            self._on_channel()
 
     def _on_end(self, request: Request) -> None:
         if self._pending.pop(request, None) is not None:
@@ -129,10 +133,8 @@ class Traffic:
                 self.response, self._earlier = self._earlier, None
         self._on_end(request)
 
-    def _on_socket(self, socket: WebSocket) -> None:
-        self.has_channels |= not _HOT_RELOAD.search(socket.url)
-
-    def _on_channel(self, _: object) -> None:
+    def _on_channel(self, _: object = None) -> None:
+        self.started += not self.has_channels
         self.has_channels = True
 
 

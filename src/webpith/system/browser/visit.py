@@ -12,7 +12,7 @@ from webpith.system.net.messages import MAX_TEXT_BYTES
 from webpith.system.net.urls import Url
 
 from . import capture
-from .messages import Rendered, RenderRequest
+from .messages import Rendered, RenderRequest, has_end_tag
 from .settling import BUSY_SECONDS, SCROLL_ROUNDS, Settling
 from .tab import MAX_DOCUMENTS, Tab
 
@@ -62,6 +62,7 @@ class Visit:
         elif not settling.state.parsed or (self._traffic.busy and (settling.out_of_time or settling.state.loading)):
             rendered.notes.append("The page was still loading, so parts may be missing; `wait_for` waits for one.")
         rendered.loading, rendered.source = settling.state.loading, await self._source(parsed=settling.state.parsed)
+        rendered.unended = await self._unended() if settling.state.parsed else b""
         if request.also == "aria":
             rendered.aria = self._tab.scrub(await capture.aria(self._page, request.selector))
         elif request.also == "screenshot":
@@ -115,6 +116,13 @@ class Visit:
             with suppress(Error):  # Chromium keeps no very large body
                 return self._tab.scrub_bytes((await response.body())[:MAX_TEXT_BYTES])
         return None
+
+    async def _unended(self) -> bytes:
+        response = self._traffic.response
+        if response and "content-encoding" in response.headers and response.request.method == "GET":
+            with suppress(Error):
+                return b"" if has_end_tag(body := await response.body()) else body
+        return b""
 
     async def _photograph(self, rendered: Rendered) -> None:
         request = self._request

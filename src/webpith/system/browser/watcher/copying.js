@@ -2,9 +2,7 @@
 
 function serialize({ frames, mark, framed }) {
   const source = framed ? document.body : document.documentElement;
-  const isDark = source && getComputedStyle(source).colorScheme === "dark";
-  const background = isDark || framed ? null : [255, 255, 255];
-  const holder = copyShown(source, { frames, mark, framed, background, readStyle: styleReader() });
+  const holder = copyShown(source, { frames, mark, framed, readStyle: styleReader() });
   if (!framed) holder.querySelector("body")?.setAttribute("data-look", "computed");
   return holder.innerHTML;
 }
@@ -13,16 +11,11 @@ function serialize({ frames, mark, framed }) {
 // `data-look` on what is hidden, struck out or set as code.
 // Returns an element that holds the copy.
 let inert;
-function copyShown(source, { frames, mark, framed, background, readStyle }) {
+function copyShown(source, { frames, mark, framed, readStyle }) {
   inert ??= document.implementation.createHTMLDocument();
-  const shownChildren = (node) => {
-    if (lists.get(node)?.passed.size) return withPassedRows(node);
-    const assigned = node.localName === "slot" ? node.assignedNodes?.() : null;
-    return assigned?.length ? assigned : (rootOf(node) ?? node).childNodes;
-  };
+  const childrenOf = (node) => (lists.get(node)?.passed.size ? withPassedRows(node) : shownChildren(node));
   const holder = inert.createElement("div");
-  const page = { background, scrolledX: scrollX, scrolledY: scrollY };
-  const pending = source ? [[source, holder, page]] : [];
+  const pending = source ? [[source, holder, pageBackdrop()]] : [];
   while (pending.length) {
     const [node, parent, above] = pending.pop();
     if (!(node instanceof Node)) {
@@ -48,7 +41,9 @@ function copyShown(source, { frames, mark, framed, background, readStyle }) {
     const isStyled = above && node instanceof HTMLElement && !/^(head|script|style|template)$/.test(name);
     const here = isStyled ? readStyle(node, above) : null;
     if (here?.look && copy !== parent) copy.setAttribute("data-look", here.look);
-    if (name) for (const child of [...shownChildren(node)].reverse()) pending.push([child, copy, here]);
+    if (name) for (const child of [...childrenOf(node)].reverse()) pending.push([child, copy, here]);
   }
   return holder;
 }
+
+const passwords = () => roots.flatMap((root) => [...root.querySelectorAll("input[type=password]")].map((each) => each.value));

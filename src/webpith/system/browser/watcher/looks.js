@@ -1,5 +1,14 @@
 // Tells from the computed style which text a reader can see.
 
+const isFramed = window !== window.top;
+const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+
+// What a style reader starts from. The colour behind a frame or a dark page is not known.
+function pageBackdrop() {
+  const isWhite = !isFramed && document.documentElement && getComputedStyle(document.documentElement).colorScheme !== "dark";
+  return { background: isWhite ? [255, 255, 255] : null, scrolledX: scrollX, scrolledY: scrollY };
+}
+
 // Returns a function that tells how an element looks by its computed style, in the words of content/html/looks.py.
 // `above` is what the function returned for the element's parent.
 function styleReader() {
@@ -53,13 +62,18 @@ function styleReader() {
   }
 
   function concealment(element, style, above) {
-    if (style.display === "none" || style.visibility !== "visible" || style.contentVisibility === "hidden") return "folded";
+    if (style.display === "none" || style.contentVisibility === "hidden") return "folded";
+    // A part may show though the whole is hidden or clipped, as a dialog often does.
+    const hasPart = (shows) => [...element.querySelectorAll("*")].some((part) => part.offsetHeight && shows(part));
+    const isVisible = (part) => getComputedStyle(part).visibility === "visible";
+    const escapesClipping = (part) => isVisible(part) && /fixed|absolute/.test(getComputedStyle(part).position) && !element.contains(part.offsetParent);
+    if (!isVisible(element) && !hasPart(isVisible)) return "folded";
     const mayAppear = () => style.animationName !== "none" || style.transitionDuration !== "0s";
     if (style.opacity < 0.05 && style.transform === "none" && !mayAppear()) return "folded";
     if (style.transform.startsWith("matrix(0, 0, 0,") && !mayAppear()) return "folded";
     if (/hidden|clip/.test(style.overflow) && !/^(inline|contents)$/.test(style.display)) {
-      if (element.offsetWidth <= 1) return "away";
-      if (element.offsetHeight <= 1) return "folded";
+      const look = element.offsetWidth <= 1 ? "away" : element.offsetHeight <= 1 ? "folded" : null;
+      if (look && !hasPart(escapesClipping)) return look;
     }
     const isClipped = /^rect\([01]px, [01]px/.test(style.clip) || /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath);
     return isClipped || isOffScreen(element, style, above) ? "away" : null;
@@ -84,8 +98,51 @@ function styleReader() {
       here.scrolledX += element.scrollLeft;
       here.scrolledY += element.scrollTop;
     }
-    const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
-    if (hasText && (parseFloat(style.fontSize) <= 3 || blendsIn(element, style, here))) here.look = "tiny";
+    const isUnreadable = () => style.visibility !== "visible" || parseFloat(style.fontSize) <= 3 || blendsIn(element, style, here);
+    if (hasOwnText(element) && isUnreadable()) here.look = "tiny";
     return here;
   };
+}
+
+const LABELLED = "a, button, label, summary, td, th, [role=button], [role=link], [role=tab], [role^=menuitem]";
+const LONGEST_LABEL = 40;
+
+// An icon's name for screen readers, or the name of a button that shows only under the pointer.
+function isLabel(element) {
+  const whole = element.closest(LABELLED)?.textContent.trim();
+  return whole?.length <= LONGEST_LABEL && whole === element.textContent.trim();
+}
+
+// A frame that is lazy, or whose server is slow. Playwright would wait for it without end.
+const isUnloaded = (frame) => /^http/.test(frame.src) && frame.contentDocument?.URL === "about:blank";
+
+// Playwright's accessibility tree leaves out only what CSS hides outright. So while it is taken, text that the style
+// reader finds unseen gets `visibility: hidden`, by an animation: that changes nothing that the page observes.
+// Returns false if the document has no body, and so no tree.
+let overrides = [];
+function hideUnseen() {
+  restoreUnseen();
+  if (document.documentElement instanceof HTMLElement ? !document.body : !document.documentElement) return false;
+  const readStyle = styleReader();
+  const changes = [];
+  const pending = [[document.documentElement, pageBackdrop(), "visible"]];
+  while (pending.length) {
+    const [element, above, inherited] = pending.pop();
+    const style = element instanceof Element && getComputedStyle(element);
+    if (!style || style.display === "none") continue;
+    const here = element instanceof HTMLElement ? readStyle(element, above) : above;
+    const isUnseen = here.isConcealed || here.look === "tiny";
+    const isLeftOut = element.matches("iframe, frame")
+      ? isUnseen || isUnloaded(element)
+      : isUnseen && hasOwnText(element) && !element.matches("textarea, option") && !isLabel(element);
+    const wanted = isLeftOut && element.getRootNode().activeElement !== element ? "hidden" : "visible";
+    if ([wanted, inherited].includes("hidden") && style.visibility === "visible") changes.push([element, wanted]);
+    for (const child of shownChildren(element)) pending.push([child, here, wanted]);
+  }
+  overrides = changes.map(([element, visibility]) => element.animate({ visibility }, { fill: "forwards" }));
+  return true;
+}
+
+function restoreUnseen() {
+  overrides.splice(0).forEach((override) => override.cancel());
 }

@@ -3,6 +3,7 @@
 const SHORT_TIMER = 1500; // longer ones are more often time limits than steps towards the content
 const MOST_SKIPPED = 4000;
 const SLICE = 100; // skipped at one go, before the network gets its turn
+const LONGEST_MOTION = 1000; // of an animation that a script draws, which can't be skipped
 const IDLE_TICKS = 4; // a timer that fires this often with no new text is a clock or a poll
 const LOADING = /^\W*(loading|please wait|wird geladen|chargement|cargando|加载中|読み込み中)(?!\w).{0,30}$/im;
 
@@ -16,9 +17,18 @@ const wrap = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { app
 const closedRoots = new WeakMap();
 const roots = [document];
 const rootOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+const shownChildren = (node) => {
+  const assigned = node.localName === "slot" ? node.assignedNodes?.() : null;
+  return assigned?.length ? assigned : (rootOf(node) ?? node).childNodes;
+};
 let changed = 0;
-const observer = new MutationObserver(() => (changed = realNow()));
-const observe = (root) => observer.observe(root, { childList: true, characterData: true, subtree: true });
+let restyled = -Infinity;
+const contentObserver = new MutationObserver(() => (changed = realNow()));
+const styleObserver = new MutationObserver(() => (restyled = realNow()));
+function observe(root) {
+  contentObserver.observe(root, { childList: true, characterData: true, subtree: true });
+  styleObserver.observe(root, { attributeFilter: ["style"], subtree: true });
+}
 observe(document);
 wrap(Element.prototype, "attachShadow", (attach, element, options) => {
   const root = Reflect.apply(attach, element, options);
@@ -118,6 +128,33 @@ function noteGrowth() {
   longest = Math.max(length, longest);
 }
 
+// Pages often change only when a transition has ended. Returns whether there was one.
+function finishAnimations() {
+  const isShort = (each) => each.effect?.getComputedTiming().endTime - each.currentTime <= SHORT_TIMER;
+  const all = roots.flatMap((root) => root.getAnimations());
+  const short = all.filter((each) => each.playState === "running" && each.playbackRate && isShort(each));
+  short.forEach((each) => each.finish());
+  return short.length > 0;
+}
+
+let followsMotion = false;
+
+// Until the page has not changed for `quiet` milliseconds. One that never stops, like a clock, is at rest after a while.
+async function stillness(quiet) {
+  const began = realNow();
+  let finished = began;
+  finishAnimations();
+  await frame();
+  for (;;) {
+    if (finishAnimations()) finished = realNow();
+    const waited = realNow() - began;
+    const isChanging = realNow() - Math.max(changed, finished) < quiet && waited < quiet + 200;
+    const isMoving = followsMotion && realNow() - restyled < quiet && waited < LONGEST_MOTION;
+    if (!isChanging && !isMoving) return;
+    await (isMoving ? frame() : pause(10));
+  }
+}
+
 // Called while the page waits for no request.
 async function step({ maySkip, quiet }) {
   // Where scripts are forbidden, no timer ever fires.
@@ -128,10 +165,7 @@ async function step({ maySkip, quiet }) {
     await skip();
     return { busy: true, parsed: true };
   }
-  const began = realNow();
-  await frame();
-  // Text that never stops changing, like a clock's, is at rest after a while too.
-  while (realNow() - Math.max(changed, began) < quiet && realNow() - began < quiet + 200) await pause(10);
+  await stillness(quiet);
   noteGrowth();
   return report();
 }
@@ -153,8 +187,9 @@ function report() {
   };
 }
 
-// After a user's step, timers that had been judged idle may be its answer.
+// After a user's step, timers that had been judged idle may be its answer. So may motion, in a page that stood still.
 function beginStep() {
+  followsMotion = realNow() - restyled > 35;
   ticks.clear();
   skipLimit = skipped + MOST_SKIPPED;
 }
