@@ -73,8 +73,8 @@ async def test_a_confirm_is_accepted_only_when_asked(shared, site):
 
 
 async def test_a_ref_of_an_earlier_document_never_hits_another_element(shared, site):
-    site["/b"] = "<a href=/wrong>Wrong</a> <a href=/b>Next</a>"
-    page = await shared.use(site.add("/", "<a href=/b>Next</a> <a href=/c>Other</a>"))
+    site["/b"] = "<a href=/wrong>Wrong</a> <a href=/b>Next</a> <a href=/b>Next</a>"
+    page = await shared.use(site.add("/", "<a href=/b>Next</a> <a href=/b>Next</a>"))
     page = await shared.use(page.id, steps=[step("click", page.controls[0].ref)] * 2)
     assert [seen.path for seen in site.requests] == ["/", "/b", "/b"]
 

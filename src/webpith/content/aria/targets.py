@@ -52,6 +52,12 @@ def nearest(page: list[Placed], target: str, roles: Collection[str]) -> list[Pla
     return sorted(controls, key=distance)[:_CANDIDATES]
 
 
+def are_one_target(found: list[Placed]) -> bool:
+    """Links to one address are."""
+    addresses = {place.node.url for place in found}
+    return len(found) == 1 or (len(addresses) == 1 and not re.match(r"#?$|#!|javascript:", min(addresses)))
+
+
 def _is_text(place: Placed) -> bool:
     return place.node.role not in FIELDS and not place.node.is_control
 
@@ -65,12 +71,10 @@ def _field_after(page: list[Placed], index: int, roles: Collection[str]) -> list
 
 
 def _likeliest(found: list[Placed]) -> list[Placed]:
-    """A dialog covers the page, and a site's menus repeat its content. Links to one address are one target."""
+    """A dialog covers the page, and a site's menus repeat its content."""
     for regions in (("notice",), ("main", "content")):
         found = [place for place in found if place.region in regions] or found
-    addresses = {place.node.url for place in found}
-    is_one_link = len(addresses) == 1 and not re.match(r"#?$|#!|javascript:", min(addresses))
-    return found[:1] if is_one_link else found
+    return found[:1] if are_one_target(found) else found
 
 
 def _fold(label: str) -> str:

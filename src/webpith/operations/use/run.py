@@ -37,7 +37,7 @@ async def use(runtime: Runtime, options: UseOptions, call: Call) -> UsedPage:
         result.error = (
             failure("cancelled", f"Cancelled {progress}.")
             if call.cancelled
-            else failure("timeout", f"The page stopped answering {progress}, and was closed.", phase="browser")
+            else failure("timeout", f"The page stopped answering {progress}.", phase="browser")
         )
     return result
 

@@ -60,7 +60,7 @@ class Interaction:
         self._has_crashed = False
         self._page.set_default_timeout(_ACTION_MS)
         self._page.on("dialog", lambda dialog: tab.in_background(self._answer(dialog)))
-        # A first look-up loads Playwright's script into the document, which is best done while that waits for its own.
+        # Playwright loads its large script at a document's first look-up: do that while the page waits for its files.
         self._page.on("framenavigated", lambda frame: tab.in_background(frame.locator("html").count()))
         self._page.on("crash", self._on_crash)
         tab.cdp.on("Page.windowOpen", lambda event: self._note(f"A new window was not opened: {event['url']}"))
@@ -154,10 +154,8 @@ class Interaction:
                     raise WebpithError("step_failed", "There is no earlier page.")
                 await page.go_back(wait_until="commit", timeout=0)
             case "goto" if step.value.strip():
-                address = step.value.strip()
-                await self._go(
-                    parse_typed_url(address) if _HOST_AND_PORT.match(address) else parse_url(address, base=page.url)
-                )
+                to = step.value.strip()
+                await self._go(parse_typed_url(to) if _HOST_AND_PORT.match(to) else parse_url(to, base=page.url))
             case "goto":
                 await page.reload(wait_until="commit", timeout=0)
             case "resize":

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import msgspec
 from playwright.async_api import Error, Locator
 
 from webpith.content.aria.outline import describe, shortened
-from webpith.content.aria.targets import matches, nearest, ref_in
+from webpith.content.aria.targets import are_one_target, matches, nearest, ref_in
 from webpith.content.aria.tree import CONTROLS, MAX_DEPTH, Node, Placed, walk
 from webpith.errors import WebpithError
 from webpith.printable import one_line
@@ -41,7 +41,7 @@ class _Shown(NamedTuple):
     label: str
     document: object
     is_unique: bool
-    """No other element had this role and label."""
+    """No other target had this role and label."""
 
 
 class Targets:
@@ -66,9 +66,13 @@ class Targets:
 
     def note_shown(self, nodes: Iterable[Node]) -> None:
         """For nodes of the latest tree whose refs the caller is given."""
-        counts = Counter((place.node.role, place.node.label) for place in walk(self._latest) if place.node.is_control)
+        alike = defaultdict(list)
+        for place in walk(self._latest):
+            if place.node.is_control:
+                alike[place.node.role, place.node.label].append(place)
+        unique = {key for key, places in alike.items() if are_one_target(places)}
         for node in nodes:
-            self._shown[node.ref] = _Shown(node.role, node.label, self._document, counts[node.role, node.label] == 1)
+            self._shown[node.ref] = _Shown(node.role, node.label, self._document, (node.role, node.label) in unique)
 
     async def find(self, target: str, roles: Collection[str] = (), *, any_one: bool = False) -> Locator:
         """In the latest tree. Raises `step_failed`, with the candidates, unless there is one or `any_one` will do."""
@@ -115,7 +119,7 @@ class Targets:
         if alike and not meant.is_unique:
             message = "Its ref is from before the page changed."
             raise MissingTargetError("step_failed", message, _BY_REF, detail=await self._candidates(alike))
-        return alike
+        return alike[:1] if are_one_target(alike) else alike
 
     async def _by_selector(self, target: str) -> list[Locator]:
         for frame in [self._page.main_frame, *inner_frames(self._page)] if _MAY_BE_CSS.fullmatch(target) else ():

@@ -1,6 +1,7 @@
 // Copies out of the page: its HTML as shown, and the passwords that its fields hold.
 
 function serialize({ frames, mark, framed }) {
+  restoreUnseen();
   const source = framed ? document.body : document.documentElement;
   const holder = copyShown(source, { frames, mark, framed, readStyle: styleReader() });
   if (!framed) holder.querySelector("body")?.setAttribute("data-look", "computed");
@@ -15,7 +16,7 @@ function copyShown(source, { frames, mark, framed, readStyle }) {
   inert ??= document.implementation.createHTMLDocument();
   const childrenOf = (node) => (lists.get(node)?.passed.size ? withPassedRows(node) : shownChildren(node));
   const holder = inert.createElement("div");
-  const pending = source ? [[source, holder, pageBackdrop()]] : [];
+  const pending = source ? [[source, holder, around(source)]] : [];
   while (pending.length) {
     const [node, parent, above] = pending.pop();
     if (!(node instanceof Node)) {

@@ -1,11 +1,10 @@
 // Tells from the computed style which text a reader can see.
 
-const isFramed = window !== window.top;
 const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 
-// What a style reader starts from. The colour behind a frame or a dark page is not known.
-function pageBackdrop() {
-  const isWhite = !isFramed && document.documentElement && getComputedStyle(document.documentElement).colorScheme !== "dark";
+// What a style reader starts from. The colour behind a part of the page, a frame or a dark page is not known.
+function around(start) {
+  const isWhite = start === document.documentElement && window === window.top && getComputedStyle(start).colorScheme !== "dark";
   return { background: isWhite ? [255, 255, 255] : null, scrolledX: scrollX, scrolledY: scrollY };
 }
 
@@ -125,7 +124,7 @@ function hideUnseen() {
   if (document.documentElement instanceof HTMLElement ? !document.body : !document.documentElement) return false;
   const readStyle = styleReader();
   const changes = [];
-  const pending = [[document.documentElement, pageBackdrop(), "visible"]];
+  const pending = [[document.documentElement, around(document.documentElement), "visible"]];
   while (pending.length) {
     const [element, above, inherited] = pending.pop();
     const style = element instanceof Element && getComputedStyle(element);
