@@ -73,10 +73,11 @@ async def test_a_confirm_is_accepted_only_when_asked(shared, site):
 
 
 async def test_a_ref_of_an_earlier_document_never_hits_another_element(shared, site):
-    site["/b"] = "<a href=/wrong>Wrong</a> <a href=/b>Next</a> <a href=/b>Next</a>"
+    site["/b"] = "<a href=/wrong>Wrong</a> <a href=/c>Next</a> <a href=/c>Next</a>"
+    site["/c"] = "The end"
     page = await shared.use(site.add("/", "<a href=/b>Next</a> <a href=/b>Next</a>"))
     page = await shared.use(page.id, steps=[step("click", page.controls[0].ref)] * 2)
-    assert [seen.path for seen in site.requests] == ["/", "/b", "/b"]
+    assert [seen.path for seen in site.requests] == ["/", "/b", "/c"]
 
 
 async def test_a_ref_among_like_rows_is_not_moved_to_another_row(shared, site):
