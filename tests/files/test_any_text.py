@@ -135,3 +135,10 @@ def test_source_maps(mappings, line, column):
 )
 def test_a_markdown_file_s_title(text, title):
     assert read("a.md", text).title == title
+
+
+@pytest.mark.parametrize(("name", "count"), [("NEWS", 3), ("CHANGES.txt", 3), ("build.log", 0)])
+def test_underlined_headings_in_plain_text(name, count):
+    text = "".join(f"Version 1.{minor} (May)\n-----------------\n\nMends.\n\n" for minor in range(3))
+    document = read(name, text)
+    assert (document.markdown, len(document.headings)) == (text, count)

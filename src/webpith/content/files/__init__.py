@@ -4,6 +4,7 @@ import math
 import re
 from urllib.parse import unquote, urlsplit
 
+from webpith.content.patterns import pattern
 from webpith.document import Document
 
 from .sniff import (
@@ -16,11 +17,15 @@ from .sniff import (
     PACKED,
     PDF,
     RST,
+    TEXT,
     decode,
     is_text,
     sniff,
     structure_of,
 )
+
+_PROSE_NAME = pattern(r"[^.]*(?:\.txt)?", re.I)  # as of README, NEWS and CHANGES.txt
+_UNDERLINE = pattern(r"\w[^\n]?\r?\n(?:={4,}|-{4,}|~{4,})\r?\n")
 
 
 class UnreadableError(Exception):
@@ -94,11 +99,12 @@ def _read_text(text: str, media_type: str, url: str) -> Document:
         from .markdown import read_markdown
 
         return read_markdown(text, url)
-    if media_type == RST:
+    document = Document(markdown=text, verbatim=True, structure=structure_of(text, media_type, url))
+    may_have_headings = media_type == TEXT and not document.structure and _PROSE_NAME.fullmatch(file_name(url))
+    if media_type == RST or (may_have_headings and len(_UNDERLINE.findall(text[:100_000])) > 2):
         from .rst import read_rst
 
         return read_rst(text)
-    document = Document(markdown=text, verbatim=True, structure=structure_of(text, media_type, url))
     if document.structure in ("json", "yaml"):
         from webpith.content.data.spec_json import compact_spec
 
