@@ -32,7 +32,7 @@ class Client(Commands):
     def post(self, body: Annotated[str, Doc("What is delivered.")]): ...
 
 class Server:
-    def listen(self, port):
+    def listen(self, port, banner="    (  )"):
         """Wait for clients."""
 
 LegacyClient = Client
@@ -79,7 +79,7 @@ export declare function make(options: Options): Client""",
         ("Client.retries", "relay.Client.retries", ["How often a failed delivery"]),
         ("checksum", "relay.checksum", ["data: bytes", "A number that changes"]),
         ("Pool", "relay._client.Pool", ["Holds connections."]),
-        ("app.listen", "relay.Server.listen", ["Wait for clients."]),
+        ("app.listen", "relay.Server.listen", ["Wait for clients.", 'banner="    (  )"']),
         ("relay.Frame", "wire.Frame", ["One unit on the wire."]),
     ],
 )
@@ -136,13 +136,15 @@ async def test_rust(web):
         "src/client.rs": "pub struct Client;\npub trait Sink {\n/// Writes it all out.\nfn flush(&self);\n}\n"
         "impl Sink for Client { fn flush(&self) {} }",
         "src/extra.rs": "use crate::Client;\nimpl Client {\n/// Sends.\n/// ```\n/// # hidden();\n"
-        "/// c.send();\n/// ```\n#[deprecated]\npub fn send(&self) -> u8 { 1 }\n}",
+        "/// c.send();\n/// ```\n/// ```toml\n/// # a comment\n/// ```\n"
+        "#[deprecated]\npub fn send(&self) -> u8 { 1 }\n}",
     }
     write({"Cargo.lock": lock})
     write(crate, "vendor/my-relay")
     send = (await web.docs("my_relay", query="Client::send")).results[0]
-    assert (send.heading, send.source) == ("my_relay::Client::send (deprecated)", "vendor/my-relay/src/extra.rs:9")
+    assert (send.heading, send.source) == ("my_relay::Client::send (deprecated)", "vendor/my-relay/src/extra.rs:12")
     assert "pub fn send(&self) -> u8\n" in send.text and "c.send();" in send.text and "hidden" not in send.text
+    assert "# a comment" in send.text
     assert "Writes it all out." in text_of(await web.docs("my-relay", query="Client::flush"))
 
 
@@ -188,7 +190,7 @@ async def test_a_long_definition_keeps_to_the_budget_and_says_so(web, max_chars)
     doc = "It delivers a message.\n\n" * 300
     install_python("relay", "1.0", {"relay.py": f'def send(a):\n    """{doc}"""'})
     docs = await web.docs("relay", query="send", max_chars=max_chars)
-    assert max_chars / 2 < sum(len(passage.text) for passage in docs.results) <= max_chars
+    assert max_chars / 2 < sum(len(each.heading + each.source + each.text) for each in docs.results) <= max_chars
     assert any("max_chars=" in note for note in docs.notes)
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import textwrap
 from collections.abc import Iterator
 
 import tree_sitter_typescript
@@ -230,4 +231,7 @@ def _types(node: Node) -> Iterator[Node]:
 
 
 def _comment_text(comment: str) -> str:
-    return re.sub(r"(?m)^[ \t]*\* ?", "", comment[3:].removesuffix("*/")).strip()
+    """Without its margin: a star on each line, or else the indentation alone. Then a star begins a list item."""
+    first, _, rest = comment[3:].removesuffix("*/").rstrip().partition("\n")
+    rest = re.sub(r"(?m)^[ \t]*\* ?", "", rest) if rest.lstrip().startswith("*") else textwrap.dedent(rest)
+    return f"{first.strip()}\n{rest}".strip()

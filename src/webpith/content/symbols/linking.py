@@ -167,7 +167,10 @@ class _Linker:
                 full = prefix if name in WHOLE_MODULE else f"{prefix}{self.separator}{name}"
                 target = self._resolve(home, name, True)
                 if isinstance(target, int):
-                    self.symbols[target].names.append(full)
+                    symbol = self.symbols[target]
+                    if name == "default" and symbol.definition.kind == "class" and symbol.definition.name != name:
+                        symbol.names.append(symbol.definition.name)  # `p-queue.add` would pass for a function
+                    symbol.names.append(full)
                 elif isinstance(target, Reference):
                     self.borrowed[target.package].add("*" if name in WHOLE_MODULE else name)
                 elif target and target.key not in seen:

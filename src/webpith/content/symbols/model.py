@@ -1,5 +1,6 @@
 """What a parser finds in a source file, in a form that every language shares. Dots join the parts of a name."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec import Struct
 Kind = Literal["module", "class", "function", "value"]
 WHOLE_MODULE = ("default", "=")
 """JavaScript's exports that go by the module's own name."""
+
+_STRING_OR_SPACE = re.compile(r"""("[^"\n]*+"|(?<![&<])'[^'\n]*+')|((?<=[(\[])\s++|,?\s++(?=[)\]]))|\s++""")
 
 
 class Definition(Struct, gc=False):
@@ -58,5 +61,5 @@ class Module(Struct):
 
 
 def one_line_signature(text: str) -> str:
-    line = " ".join(text.split())
-    return line.replace("( ", "(").replace(", )", ")").replace(" )", ")").replace("[ ", "[").replace(" ]", "]")
+    """Spaces within a string stay, as in `indent="    "`."""
+    return _STRING_OR_SPACE.sub(lambda found: found[1] or ("" if found[2] else " "), text.strip())

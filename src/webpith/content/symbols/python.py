@@ -215,9 +215,9 @@ class _Reader:
             self.module.imports.setdefault(name, Reference(self.module.key, _dotted(value)))
             self.module.exports |= {} if name.startswith("_") else {name: name}
             return
-        source = "\n".join(self.lines[node.lineno - 1 : min(node.end_lineno or 0, node.lineno + 12)])
-        line = one_line_signature(source) if "#" not in source else source.strip()
-        signature = line if len(line) <= _LONGEST_VALUE else f"{line[:_LONGEST_VALUE]} …"
+        lines = self.lines[node.lineno - 1 : node.end_lineno]
+        source = ("\n" if any("#" in line for line in lines) else " ").join(map(str.strip, lines))
+        signature = source if len(source) <= _LONGEST_VALUE else f"{source[:_LONGEST_VALUE]} …"
         typed = node.annotation if isinstance(node, ast.AnnAssign) else value
         if isinstance(typed, ast.Call) and typed.args and _dotted(typed).endswith("partial"):
             typed = typed.args[0]

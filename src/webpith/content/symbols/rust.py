@@ -15,7 +15,8 @@ _KINDS |= dict.fromkeys(("struct_item", "enum_item", "union_item", "trait_item")
 _KINDS |= dict.fromkeys(("type_item", "associated_type", "const_item", "static_item"), "value")
 _KINDS |= dict.fromkeys(("field_declaration", "enum_variant"), "value")
 _LEFT_OUT = re.compile(r"cfg\(test\)")
-_HIDDEN_EXAMPLE_LINE = re.compile(r"^#(?: [^\n]*)?\n", re.M)
+_RUST_EXAMPLE = re.compile(r"(?:rust|ignore|no_run|should_panic|compile_fail|edition\d+|[ ,])*+\n")
+_HIDDEN_EXAMPLE_LINE = re.compile(r"^ *#(?: [^\n]*)?\n", re.M)
 _DEEPEST = 12
 
 
@@ -138,7 +139,7 @@ def _type_name(written: str) -> str:
 
 
 def _doc(lines: list[str]) -> str:
-    """As rustdoc shows it: without the lines of an example that begin with `#`."""
+    """As rustdoc shows it: without the lines that begin with `#` in an example of Rust."""
     pieces = "".join(lines).split("```")
-    pieces[1::2] = [_HIDDEN_EXAMPLE_LINE.sub("", example) for example in pieces[1::2]]
+    pieces[1::2] = [_HIDDEN_EXAMPLE_LINE.sub("", code) if _RUST_EXAMPLE.match(code) else code for code in pieces[1::2]]
     return "```".join(pieces).strip()

@@ -12,6 +12,7 @@ _TYPES = {"structure": "dict", "map": "dict", "string": "str", "blob": "bytes", 
 _TYPES |= {"integer": "int", "long": "int", "double": "float", "boolean": "bool"}
 _MARKUP = {"code": "`", "/code": "`", "/p": "\n\n", "li": "- "}
 _WORD = re.compile(r"[A-Z]{2,}s$|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+_ONE_WORD = re.compile("WhatsApp|PartiQL|iSCSI|HITs")  # botocore's own exceptions
 
 
 class _Member(Struct, frozen=True):
@@ -54,7 +55,8 @@ def parse_service_model(path: str, text: str) -> list[Module]:
         return f"`{key}`: " + _plain(member.documentation).partition("\n")[0] + inside
 
     for title, operation in service.operations.items():
-        method, request = "_".join(_WORD.findall(title)).lower(), shape_of(operation.input)
+        words = _WORD.findall(_ONE_WORD.sub(lambda found: found[0].capitalize(), title))
+        method, request = "_".join(words).lower(), shape_of(operation.input)
         parameters = [
             f"{key}: {_TYPES.get(kind := shape_of(member).type, kind)}{'' if key in request.required else ' = ...'}"
             for key, member in sorted(request.members.items(), key=lambda pair: pair[0] not in request.required)
