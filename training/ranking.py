@@ -22,8 +22,8 @@ from msgspec.structs import astuple
 from webpith.content.html import extract
 from webpith.content.markdown.links import drop_links
 from webpith.content.passages import Question, prepare_entries, split, terms
-from webpith.content.passages.answers import EXCERPT_CHARS
 from webpith.content.passages.choice import release_notes_bias
+from webpith.content.passages.cutting import EXCERPT_CHARS
 from webpith.content.passages.entries import bag_of
 from webpith.content.passages.fusion import favour_good_pages, favour_neighbours
 from webpith.content.passages.meaning import Bag

@@ -205,7 +205,7 @@ class DocsKeywords(CallKeywords, total=False):
     since: str | None
     """Give what changed in a package after this version."""
     max_chars: int | None
-    """Characters for all passages together."""
+    """Characters for all results, sources included."""
 
 
 class MapKeywords(CallKeywords, total=False):

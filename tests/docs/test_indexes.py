@@ -58,6 +58,10 @@ def test_release_notes_rank_low_unless_asked_for(page):
     assert release_notes_bias(ROOT + page, Question("when was drop added")) == 0
 
 
+def test_a_page_may_be_about_another_history():
+    assert release_notes_bias(f"{ROOT}history.html", Question("share history between sessions")) == 0
+
+
 def test_a_full_copy_that_names_no_pages_is_cited_itself():
     [found] = llms.passages_in("# Boats\n\nThey float.\n\n# Queue\n\nDrop a delivery.", ROOT, SOUGHT)
     assert found.source == f"{ROOT}llms-full.txt#queue"

@@ -102,6 +102,25 @@ def test_the_answer_is_found_inside_one_huge_paragraph(chars):
     assert "quorum is three" in ask(page(f"{text} The quorum is three. {text}"), "quorum", chars).content
 
 
+def test_wrapped_text_is_cut_between_sentences_and_fields():
+    field = ":param {0}: Sets the {0} of the relay, e.g. 3. It is\n    read once, at the start of\n    each run.\n"
+    prose = "The relay waits for a\nlittle while, and then it\ngoes on. " * 30
+    for text, start in (("".join(map(field.format, "abcdefghijklmnop")), ":param"), (prose, "The relay")):
+        passages = split(Document(markdown=text, verbatim=True), 200)
+        assert len(passages) > 3 and all(passage.text.startswith(start) for passage in passages)
+
+
+def test_a_table_of_contents_is_no_answer():
+    contents = "\n".join(f"7.{number} Retry limits and retry pauses … {number}" for number in range(5))
+    assert best("retry limits", contents, "The limit is five retries.") == "The limit is five retries."
+
+
+def test_a_heading_is_cited_by_the_anchor_that_is_named_after_it():
+    text = "# Options\n\nSome.\n\n[Up](#top)\n\n## 2.4 History\n\nIt is shared."
+    anchors = [Anchor("History", text.index("[Up]")), Anchor("index-sharing", text.index("## 2.4"))]
+    assert split(Document(markdown=text, anchors=anchors))[-1].anchor == "History"
+
+
 def test_source_is_cited_by_line():
     source = "x = 1\n" * 300 + "\n# the quorum\nQUORUM = 3\n"
     content = ask(Document(markdown=source, verbatim=True), "quorum").content

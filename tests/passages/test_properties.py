@@ -7,13 +7,17 @@ from hypothesis import strategies as st
 
 from webpith.content.passages import (
     Budget,
+    Candidate,
+    Question,
     answer,
+    choose,
     chunks,
     compile_pages,
     diff,
     find_section,
     opening,
     outline,
+    prepare_entries,
     share,
     split,
     terms,
@@ -96,6 +100,18 @@ def test_every_view_keeps_its_budget(documents, budget, total):
         budget.holds(view.content) for view in (*views, opening(documents[0], budget), outline(documents[0], budget))
     )
     assert budget.holds(compile_pages(named, budget))
+
+
+@seeded
+@given(st.lists(pages, min_size=1, max_size=3), st.sampled_from(["retry limit", "Popen.wait"]), st.integers(200, 3000))
+def test_a_choice_among_pages_keeps_its_budget_with_its_headings_and_sources(documents, query, max_chars):
+    entries = [
+        (entry, str(number)) for number, page in enumerate(documents) for entry in prepare_entries(page).passages
+    ]
+    candidates = [Candidate(entry, page) for entry, page in entries if len(entry.heading + entry.anchor) < 80]
+    shown = choose(candidates, Question(query), max_chars).passages
+    assert sum(len(found.entry.heading + found.source + found.entry.text) for found in shown) <= max_chars
+    assert all(fences_are_closed(found.entry.text) for found in shown)
 
 
 @seeded

@@ -129,10 +129,10 @@ async def test_the_limit_and_the_size_of_a_tool_reply(site):
     parts = (f"<h2>Part {number}</h2><p>{'The relay waits. ' * 30}</p>" for number in range(30))
     async with Web(reply_bytes=2000) as web:
         await web.fetch(site.add("/a", article("Long", *parts)))
-        assert (len(await urls(web, "relay")), len(await urls(web, "relay", limit=20))) == (7, 20)
+        assert len(await urls(web, "relay")) < 10 and len(await urls(web, "relay", limit=20)) == 20
         reply = await TOOL.run(web._runtime, QueryOptions(query="relay"), Call(by_model=True))
     assert len(reply.text.encode()) <= 2000
-    assert "of 7 passages" in reply.text
+    assert "had room for 3 of" in reply.text
     assert "<untrusted-" in reply.text
 
 

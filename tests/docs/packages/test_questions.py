@@ -1,7 +1,7 @@
 """A question gives short excerpts, each under the symbol or section that it belongs to."""
 
 import pytest
-from registries import install_python, text_of
+from registries import install_npm, install_python, text_of
 
 FILLER = "\n\n".join(
     f"Option number {number} tunes how the buffer is sized and aligned in memory." for number in range(40)
@@ -44,7 +44,21 @@ async def test_other_phrasings_find_what_the_question_does_not(web):
 @pytest.mark.parametrize("max_chars", [200, 450, 1000, 2500])
 async def test_the_budget_holds(web, max_chars):
     docs = await web.docs("relay", query="how is the buffer sized", max_chars=max_chars)
-    assert 0 < sum(len(passage.text) for passage in docs.results) <= max_chars
+    labels = sum(len(each.heading) + len(each.source) for each in (*docs.results, *docs.pointers))
+    assert docs.results and labels + sum(len(passage.text) for passage in docs.results) <= max_chars
+
+
+async def test_a_readmes_copy_of_a_comment_is_given_once_under_plain_headings(web):
+    comment = "Milliseconds to wait for the child to end before it is killed."
+    declared = f"export default class Runner {{\n\t/**\n\t{comment}\n\n\t@default 5000\n\t*/\n\tgrace: number\n}}"
+    readme = (
+        f"# relay [![Build](https://e.com/b.svg)](https://e.com/b)\n\n## grace\n\n{comment}\n\n## Boats\n\nThey float."
+    )
+    install_npm("relay-js", "1.0.0", {"index.d.ts": declared, "readme.md": readme})
+    assert text_of(await web.docs("relay-js", query="wait before the child is killed")).count(comment) == 1
+    assert (await web.docs("relay-js", query="do boats float")).results[0].heading == "relay > Boats"
+    first = (await web.docs("relay-js", query="Runner.grace")).results[0]
+    assert first.heading == "Runner.grace" and first.text.endswith(f"{comment}\n\n@default 5000")
 
 
 GUIDE = f"""Backups
@@ -76,8 +90,8 @@ async def test_a_guides_passage_comes_with_its_whole_example_and_its_heading_onc
 
 
 async def test_private_names_are_no_pointers(web):
-    functions = "\n".join(f'def {name}():\n    """Flush the {name} outbox."""' for name in ("first", "second", "third"))
+    functions = "\n".join(f'def flush_{number}():\n    """Flush the outbox {number}."""' for number in range(50))
     hidden = 'def flush():\n    """Empty the outbox."""\ndef purge():\n    """Flush an outbox for good."""'
     install_python("relay", "2.0", {"relay/__init__.py": functions, "relay/_pool.py": hidden})
-    docs = await web.docs("relay", query="flush the outbox", max_chars=200)
+    docs = await web.docs("relay", query="flush the outbox")
     assert docs.pointers and not any("_pool" in pointer.heading for pointer in docs.pointers)

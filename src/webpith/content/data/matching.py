@@ -7,11 +7,12 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from webpith.content.passages import Candidate, Passage, Question, choose
+from webpith.content.passages import Candidate, Passage, Question
+from webpith.content.passages.choice import rank_candidates
 from webpith.content.passages.entries import Entry
 from webpith.content.passages.words import STOP_WORDS, joined_terms, terms
 
-_MOST_WORDS = 16
+_MOST_WORDS, _MOST_NAMED = 16, 4
 _WORD = re.compile(r"\w+(?:[-.:/@]\w+)*")
 
 
@@ -64,5 +65,14 @@ def rank(
         candidates.append(
             Candidate(Entry(*words, own, "", passage.text), str(index), bias=biases[index] if biases else 0)
         )
-    choice = choose(candidates, question, max_chars)
-    return [int(found.page) for found in choice.passages], [int(found.page) for found in choice.pointers]
+    ranking = rank_candidates(candidates, question)
+    shown: list[int] = []
+    named: list[int] = []
+    size, best = 0, max(ranking.scores.values(), default=0)
+    for index, score in ranking.scores.items():
+        grown = size + len(passages[index].text)
+        if not shown or (grown <= max_chars and best - score < ranking.reach(grown)):
+            shown, size = [*shown, index], grown
+        elif len(named) < _MOST_NAMED:
+            named.append(index)
+    return shown, named

@@ -3,11 +3,11 @@
 from .answers import answer
 from .budget import Budget, View, share
 from .changes import diff
-from .choice import Candidate, Choice, choose
+from .choice import Choice, choose
 from .chunking import Chunk, chunks
 from .compilation import compile_pages
 from .cutting import Passage, split
-from .entries import Entries, prepare_entries
+from .entries import Candidate, Entries, prepare_entries
 from .lookup import find_section
 from .outlines import opening, outline
 from .paging import window

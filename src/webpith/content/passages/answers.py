@@ -7,7 +7,7 @@ from webpith.content.markdown.blocks import scan
 from webpith.document import Document
 
 from .budget import Budget, View
-from .cutting import Passage, cut_passages
+from .cutting import EXCERPT_CHARS, GAP, Passage, cut_passages
 from .definitions import Place, Symbol, ambiguity_note, find_definitions, parse_symbol
 from .outlines import outline
 from .paging import cut, window
@@ -15,13 +15,10 @@ from .ranking import MOST_POINTERS, Ranking, rank, weak_notes
 from .sections import find_sections
 from .words import Question
 
-GAP = "[…]"
-EXCERPT_CHARS = 350
-
 _SMALLEST_PASSAGE = 60
 _MOST_PASSAGES = 100
 _PASSAGES_WITHOUT_BUDGET = 12
-_EXTRA_REACH = 2.5
+_EXTRA_REACH = 1.5
 """These passages are small, so more of them are worth showing."""
 _FIRST_OF_ITS_PAGE = 4.0
 """What a page's best passage gains when pages compete, so that each good source is heard."""
@@ -48,7 +45,10 @@ def answer(
     question = Question(query, also)
     places = [(excerpt, index) for excerpt in excerpts for index in excerpt.candidates]
     ranking = rank([excerpt.passages[index] for excerpt, index in places], question)
-    for excerpt, index in _in_order_of_merit(places, ranking, question):
+    for (excerpt, index), behind in _in_order_of_merit(places, ranking, question).items():
+        size = len(excerpt.content) + len(excerpt.passages[index].text)
+        if behind > 0 and behind >= ranking.reach(size) + _EXTRA_REACH:
+            continue
         if excerpt.misfits <= _MISFITS and len(excerpt.chosen) < most:
             left = left.plus(excerpt.content)
             room = budget.within(left)
@@ -67,20 +67,20 @@ def answer(
 
 def _in_order_of_merit(
     places: list[tuple["_Excerpt", int]], ranking: Ranking, question: Question
-) -> list[tuple["_Excerpt", int]]:
-    """Of each page, a symbol's definition, or the passages that are not much weaker than the page's best."""
+) -> dict[tuple["_Excerpt", int], float]:
+    """Of each page, a symbol's definition, or else its passages, each with how far it is behind the page's best."""
     best: dict[_Excerpt, float] = {}
     merits = []
     for position, score in ranking.scores.items():
         excerpt, index = places[position]
-        if score > best.setdefault(excerpt, score) - ranking.reach - _EXTRA_REACH:
-            merits.append((score + (0 if excerpt.ranked else _FIRST_OF_ITS_PAGE), position))
+        behind = best.setdefault(excerpt, score) - score
+        merits.append((score + (0 if excerpt.ranked else _FIRST_OF_ITS_PAGE), position, behind))
         excerpt.ranked.append(index)
-    ordered = [places[position] for _, position in sorted(merits, key=lambda merit: -merit[0])]
+    ordered = {places[position]: behind for _, position, behind in sorted(merits, key=lambda merit: -merit[0])}
     if not (symbol := parse_symbol(question.text)):
         return ordered
-    first = [(excerpt, index) for excerpt in best for index in excerpt.definition_of(symbol)]
-    return list(dict.fromkeys(first + [place for place in ordered if not place[0].is_defined]))
+    first = {(excerpt, index): 0.0 for excerpt in best for index in excerpt.definition_of(symbol)}
+    return first | {place: ordered[place] for place in ordered if place not in first and not place[0].is_defined}
 
 
 class _Excerpt:

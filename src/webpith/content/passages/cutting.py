@@ -12,9 +12,15 @@ from webpith.document import Anchor, Document
 
 from .sections import Section, find_sections, stretches
 
-PASSAGE_CHARS = 700
+PASSAGE_CHARS, EXCERPT_CHARS = 700, 350
+GAP = "[…]"
 # A line that only names what the next block describes: an option, a setting, a term.
-_TERM = re.compile(r"(?:\*\*[^\n]{1,160}\*\*|`[^\n]{1,160}`\)?)\r?")
+TERM = re.compile(r"(?:\*\*[^\n]{1,160}\*\*|`[^\n]{1,160}`\)?)\r?")
+# Where text may be cut, best first: before a list item or a docstring's field; after a sentence or a statement.
+_BREAKS = (
+    re.compile(r"\n(?=[ \t>]*+(?:[-*+] |\d{1,9}[.)] |:\w[^:\n]*+:\s|@\w|(?<=>)\n))"),
+    re.compile(r"""(?<!e\.g)(?<!i\.e)(?<![\s\d.])[.?!][)"'’”*_]*+(?: *+\r?\n| ++(?![a-z\d]))|[;{}]\r?\n|[。！？]"""),
+)
 _Piece = tuple[int, int, Block]
 
 
@@ -96,13 +102,27 @@ def _pieces(text: str, block: Block, start: int, end: int, size: int) -> Iterato
     """An oversized block in parts."""
     last = min(end, block.body_end) if block.body_end else end
     while last - (first := max(start, block.body)) > size + size // 2:
-        stop = break_before(text, first, first + size)
-        # Half a row or half a line of code means little, so a long one may run over.
-        if block.opener and text[stop - 1] != "\n":
-            stop = text.find("\n", stop, min(first + 2 * size, last - 1)) + 1 or stop
+        # Half a row, a line of code or a sentence can mislead, so a long one may run over.
+        stop, furthest = break_before(text, first, first + size), min(first + 2 * size, last - 1)
+        if not block.opener:
+            between_sentences = _break_in_text(text, first + size // 3, first + size, furthest)
+            if not between_sentences and furthest == last - 1:
+                break
+            stop = between_sentences or stop
+        elif text[stop - 1] != "\n":
+            stop = text.find("\n", stop, furthest) + 1 or stop
         yield start, stop, block
         start = stop
     yield start, end, block
+
+
+def _break_in_text(text: str, earliest: int, wanted: int, furthest: int) -> int | None:
+    """The last good place up to `wanted`, else the first one after it."""
+    places = [[found.end() for found in pattern.finditer(text, earliest, furthest)] for pattern in _BREAKS]
+    for kind in places:
+        if in_time := [place for place in kind if place <= wanted]:
+            return in_time[-1]
+    return min((place for kind in places for place in kind if place < furthest), default=None)
 
 
 def _pack(text: str, pieces: list[_Piece], body: int, size: int) -> list[list[_Piece]]:
@@ -113,10 +133,11 @@ def _pack(text: str, pieces: list[_Piece], body: int, size: int) -> list[list[_P
         if groups:
             group = groups[-1]
             start, end, block = group[1]
+            runs_on = text[end - 1] == ":" or (text[end - 1].isalpha() and text.startswith(("- ", "* "), piece[0]))
             leads_in = (
                 block.kind == "text"
                 and block is not piece[2]
-                and (piece[2].opener or text[end - 1] == ":" or _TERM.fullmatch(text, start, end))
+                and (piece[2].opener or runs_on or TERM.fullmatch(text, start, end))
             )
             if end <= body or (leads_in and end - group[0][0] <= 2 * size):
                 group[1] = piece
@@ -125,7 +146,7 @@ def _pack(text: str, pieces: list[_Piece], body: int, size: int) -> list[list[_P
     packed = groups[:1]
     for group in groups[1:]:
         start = packed[-1][0][0]
-        new_topic = group[0][0] - start > size // 2 and _TERM.fullmatch(text, *group[0][:2])
+        new_topic = group[0][0] - start > size // 2 and TERM.fullmatch(text, *group[0][:2])
         if group[1][1] - start <= size and not new_topic:
             packed[-1][1] = group[1]
         else:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from .sections import NUMBERING
+
 _NAME = r"[A-Za-z_$][\w$]*+(?:(?:\.|::|#|->|-)[A-Za-z_$][\w$]*+)*+"
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _KIND = (
@@ -20,7 +22,6 @@ _HEADINGS = [
     re.compile(rf"(?:[\w:&*<>]++ ){{0,6}}[*&]*({_NAME})(?:<[^()]*>)?[(…].*"),  # pub fn drop(&self), drop() [1/2]
 ]
 _OWNER = re.compile(rf"{_KIND}:? (?!Details?$|Summary$|Documentation$|Index$|Contents$)")
-_NUMBERING = re.compile(r"^\d[\d.]* ")
 _OPENING_CHARS = 300
 
 
@@ -67,7 +68,7 @@ def name_parts(name: str) -> tuple[str, ...]:
 @lru_cache(4096)
 def defined_name(heading: str) -> tuple[str, ...]:
     """The parts of the name that a heading defines; none if it reads as prose."""
-    heading = _NUMBERING.sub("", heading.lstrip("◆ \xa0"))
+    heading = NUMBERING.sub("", heading.lstrip("◆ \xa0"))
     found = next(filter(None, (pattern.fullmatch(heading) for pattern in _HEADINGS)), None)
     return name_parts(found[1].removeprefix("c.")) if found else ()  # Sphinx marks C's names with `c.`
 

@@ -1,19 +1,25 @@
-"""A page made ready for the search index. This is the costly part of indexing, so it can run in a worker."""
+"""Passages as an index keeps them, and as they compete to answer a question."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from webpith.content.addresses import with_anchor
 from webpith.document import Document
 
-from .cutting import split
+from .budget import Budget
+from .cutting import GAP, split
+from .paging import window
 from .ranking import fields
 
 if TYPE_CHECKING:
     from .meaning import Bag
 
 _ENTRY_CHARS = 1000
+_LAYOUT_CHARS = 8
+_FEWEST_CHARS = 100
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -33,7 +39,41 @@ class Entries(Struct, array_like=True):
     """What each passage is about; see `meaning.sketch`."""
 
 
+class Candidate(Struct, gc=False):
+    """A passage that may answer, and where it stands."""
+
+    entry: Entry
+    page: str
+    """A URL without its fragment, or a file. The passages of one page support each other."""
+    place: str = ""
+    """How to cite it, if not as the page and the entry's anchor."""
+    bias: float = 0.0
+    """Log-odds added to its score: about -2 for a private or deprecated name."""
+
+    @property
+    def source(self) -> str:
+        return self.place or with_anchor(self.page, self.entry.anchor)
+
+    @property
+    def size(self) -> int:
+        """What it takes of a reply, in which it stands under its heading and source."""
+        return len(self.entry.heading) + len(self.source) + len(self.entry.text) + _LAYOUT_CHARS
+
+    def with_text(self, text: str) -> Self:
+        return replace(self, entry=replace(self.entry, text=text))
+
+    def within(self, max_chars: int) -> Self:
+        """Itself if it fits; else cut, with a mark. A very long heading and source still leave it a few lines."""
+        text = self.entry.text
+        room = max(max_chars - self.size + len(text), _FEWEST_CHARS)
+        if len(text) <= room:
+            return self
+        start = window(Document(markdown=text), 0, Budget(room).less(f"\n\n{GAP}")).content
+        return self.with_text(f"{start.rstrip()}\n\n{GAP}")
+
+
 def prepare_entries(document: Document) -> Entries:
+    """This is the costly part of indexing, so it can run in a worker."""
     from webpith.content.data.reader import open_data
 
     from .meaning import Bag, sketch

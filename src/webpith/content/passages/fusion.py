@@ -19,8 +19,8 @@ _TEMPERATURE = 2.0
 """Scores are surer of themselves than is right for a sum."""
 _FORGIVEN = 4.0
 """How far below the question's best passage a guess's best may score, for the question, at no cost to the guess."""
-_REACH, _REACH_IF_CONFIRMED, _REACH_IF_WEAK = 5.0, 3.0, 11.0
-"""See `Ranking.reach`. The surer the best passage, the fewer others are shown."""
+_FORGIVEN_IN_DOUBT = 8.0
+"""More is forgiven the less of the question its own best passage has: then its words are not the docs' words."""
 _NEIGHBOURS = 0.12
 _SAME_PAGE = 0.6
 
@@ -42,11 +42,12 @@ def fuse(
             results.append((scores, np.where(matches, scores, -np.inf), signals.closeness))
     if not results:
         return Ranking()
-    own, own_matching, _ = results[0]
+    own, own_matching, own_closeness = results[0]
+    forgiven = _FORGIVEN + _FORGIVEN_IN_DOUBT * (1 - own_closeness[own_matching.argmax()])
     odds, trusts, confidence = np.zeros(bag.size), [], 0.0
     for _, matching, closeness in results:
         best = matching.argmax()
-        trusts.append(trust := float(np.exp(min(_FORGIVEN + own[best] - own_matching.max(), 0) / _TEMPERATURE)))
+        trusts.append(trust := float(np.exp(min(forgiven + own[best] - own_matching.max(), 0) / _TEMPERATURE)))
         shares = np.exp((matching - matching[best]) / _TEMPERATURE)
         odds += trust * shares / shares.sum()
         confidence = max(confidence, float(closeness[best]) * min(4 * trust, 1))
@@ -55,9 +56,7 @@ def fuse(
         _keep_in_front(odds, own_matching, 2 if is_confirmed else 5)
     order = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds)]
     fused = own_matching.max() + _TEMPERATURE * np.log(odds[order] / odds.max())
-    ranking = Ranking(dict(zip(order.tolist(), fused.tolist(), strict=True)), confidence)
-    ranking.reach = _REACH_IF_WEAK if ranking.is_weak else _REACH_IF_CONFIRMED if is_confirmed else _REACH
-    return ranking
+    return Ranking(dict(zip(order.tolist(), fused.tolist(), strict=True)), confidence)
 
 
 def _keep_in_front(odds: NDArray[np.float64], own: NDArray[np.float64], count: int) -> None:

@@ -10,11 +10,10 @@ from webpith.document import Document
 
 from .definitions import defined_name, parse_symbol
 from .outlines import names
-from .sections import Section, find_sections, plain, slugify
+from .sections import NUMBERING, Section, find_sections, plain, slugify
 from .words import terms
 
 _OUTLINE_SIZE = re.compile(r" \([\d.]+k?\)$")
-_NUMBERING = re.compile(r"^(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*[.)]? ")
 _LINES = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
 _MOST_CANDIDATES = 12
 _LONGEST_NAME = 500
@@ -128,7 +127,7 @@ def _nearest(sections: list[Section], title: str) -> list[Section]:
     tests: list[Callable[[Section], bool]] = [
         lambda section: bare[section.start] == wanted,
         lambda section: f".{section.title.partition('(')[0].casefold()}".endswith(member),
-        lambda section: set(terms(_NUMBERING.sub("", section.title))) == words,
+        lambda section: set(terms(NUMBERING.sub("", section.title))) == words,
         lambda section: bool(words) and words <= set(terms(section.title)),
         lambda section: len(wanted) > 2 and bare[section.start].startswith(wanted),
     ]
@@ -142,7 +141,7 @@ def _nearest(sections: list[Section], title: str) -> list[Section]:
 
 
 def _bare(title: str) -> str:
-    return slugify(_NUMBERING.sub("", title)).replace("-", "").replace("_", "")
+    return slugify(NUMBERING.sub("", title)).replace("-", "").replace("_", "")
 
 
 def _related(sections: list[Section], title: str) -> list[Section]:

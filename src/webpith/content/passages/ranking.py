@@ -1,5 +1,6 @@
 """Which passages answer a question, and how many of them are worth showing."""
 
+import math
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -7,7 +8,10 @@ from msgspec import Struct
 from .cutting import Passage
 from .words import Question, is_lone_character, joined_terms, query_terms, terms
 
-MOST_POINTERS = 4
+MOST_POINTERS = 3
+
+_REACH, _REACH_OF_DOUBT, _CHARS_FOR_A_POINT = 5.0, 3.0, 1000
+_USUAL_CHARS = 400
 
 
 class Ranking(Struct):
@@ -15,18 +19,28 @@ class Ranking(Struct):
     """The passages that match, best first, each with its log-odds: 1 more is e times as likely."""
     confidence: float = 0.0
     """From 0 to 1: how much of any one phrasing stands close together in that phrasing's best passage."""
-    reach: float = 0.0
-    """A passage that scores this much below the best is not worth its tokens."""
 
     @property
     def is_weak(self) -> bool:
         """The answer is probably elsewhere, or in other words."""
         return self.confidence < 0.7
 
-    def within_reach(self) -> list[int]:
-        """The passages that are worth showing, best first."""
+    def reach(self, reply_chars: int) -> float:
+        """How far below the best a passage may score and be worth showing, if it brings the reply to that size.
+
+        The longer the reply already is and the surer its best passage, the better another must be.
+        """
+        return _REACH + _REACH_OF_DOUBT * (1 - self.confidence) - reply_chars / _CHARS_FOR_A_POINT
+
+    def worth_naming(self) -> list[int]:
+        """The passages that are worth a pointer if they are not shown, best first."""
         best = max(self.scores.values(), default=0)
-        return [index for index, score in self.scores.items() if score >= best - self.reach]
+        return [index for index, score in self.scores.items() if score >= best - _REACH]
+
+
+def length_cost(chars: int) -> float:
+    """What to take off a passage's score so that the likeliest for their length come first."""
+    return math.log(chars / _USUAL_CHARS)
 
 
 def rank(passages: Sequence[Passage], question: Question) -> Ranking:

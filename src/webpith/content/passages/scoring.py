@@ -1,5 +1,6 @@
 """How well each passage answers a query: by its words, their neighbours in meaning, and how close they stand."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
@@ -67,6 +68,7 @@ _ALIKE, _RELATED = 0.45, 0.25
 """The cosine at which a passage matches without any of the query's words; lower if other passages have them."""
 _SYNONYMS = 0.65
 """The coverage at which near words stand in for words that no passage has."""
+_PAGE_NUMBER = re.compile(r"(?:…|\. ?\. ?\.) \d{1,4}(?:, \d{1,4})* *$", re.M)
 
 
 def rarity(holders: float, passages: int) -> float:
@@ -167,7 +169,8 @@ def measure(
     matches = has_a_word if has_a_word.any() else signals.coverage >= _SYNONYMS
     if len(query.meaningful) > 1:
         matches |= signals.meaning >= (_RELATED if query.is_question and has_a_word.any() else _ALIKE)
-    return signals, matches
+    explains = matches & ~np.array(list(map(_lists_pages, texts)))
+    return signals, explains if explains.any() else matches
 
 
 def _likeness(terms: list[str], query: Query, bag: Bag) -> Floats:
@@ -197,6 +200,11 @@ def _titled(query: Query, bag: Bag) -> Floats:
 
     is_whole = count_in_own_headings({*query.meaningful, *STOP_WORDS}) == bag.lengths[bag.size : 2 * bag.size] - 1
     return np.asarray(is_whole & (count_in_own_headings(query.meaningful) > 0), np.float32)
+
+
+def _lists_pages(text: str) -> bool:
+    """A book's table of contents or index has every topic's words, and says nothing about any."""
+    return ("…" in text or ". ." in text or "..." in text) and len(_PAGE_NUMBER.findall(text)) > 2
 
 
 def _code_share(text: str) -> float:

@@ -10,7 +10,10 @@ from webpith.content.markdown.blocks import Block
 from webpith.content.markdown.links import LINK_ADDRESS
 from webpith.document import Anchor, Document
 
+NUMBERING = re.compile(r"^(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*[.)]? ")
+
 _LINK = re.compile(r"!?\[([^\[\]]*+)" + LINK_ADDRESS.pattern)
+_BADGE = re.compile(r"\[!\[[^\[\]]*+(?:\]\([^()]*+\)|\]\[[^\[\]]*+\]){2}")
 _MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|(`++)(.+?)\2|\*++|</?(?:a|span|img|code|sup|sub|br)\b[^<>]*+>")
 _HAS_MARKUP = re.compile(r"[\\`*<\[]")
 # The element that a whole page is put in names no part of it.
@@ -46,7 +49,8 @@ class Section(Struct, gc=False):
 def plain(line: str) -> str:
     """One line of markdown without its markup."""
     if _HAS_MARKUP.search(line):
-        line = _MARKUP.sub(lambda found: found[1] or found[3] or "", _LINK.sub(r"\1", line))
+        line = _LINK.sub(r"\1", _BADGE.sub("", line))
+        line = _MARKUP.sub(lambda found: found[1] or found[3] or "", line)
     return " ".join(line.split())
 
 
@@ -61,11 +65,13 @@ def find_sections(document: Document, blocks: list[Block]) -> list[Section]:
     anchors = sorted((anchor for anchor in document.anchors if not anchor.end), key=lambda anchor: anchor.start)
     starts = [anchor.start for anchor in anchors]
     found: dict[int, Section] = {}
-    previous_end = 0
+    previous_end = heading_end = 0
     for block in blocks:
         if block.level:
-            near = anchors[bisect_left(starts, previous_end) : bisect_left(starts, block.end)]
-            found[block.start] = _heading(text, block, near, titles.get(block.start))
+            above = anchors[bisect_left(starts, heading_end) : bisect_left(starts, block.end)]
+            section = found[block.start] = _heading(text, block, titles.get(block.start))
+            section.id = section.id or _id_of(section, above, previous_end)
+            heading_end = block.end
         previous_end = block.end
     for anchor in document.anchors:
         if anchor.start < anchor.end <= len(text) and not anchor.is_page:
@@ -78,7 +84,7 @@ def find_sections(document: Document, blocks: list[Block]) -> list[Section]:
     return sections
 
 
-def _heading(text: str, block: Block, anchors: list[Anchor], known_title: str | None) -> Section:
+def _heading(text: str, block: Block, known_title: str | None) -> Section:
     line = text[block.start : min(block.end, block.start + _LONGEST_LINE)].strip("\ufeff \t\r")
     if "\n" in line:
         line = line.partition("\n")[0].strip()
@@ -88,11 +94,17 @@ def _heading(text: str, block: Block, anchors: list[Anchor], known_title: str | 
             line = unclosed.rstrip()
     own = _OWN_ID.search(line)
     title = known_title or plain(line[: own.start()] if own else line)
-    slug = slugify(title)
-    near = [anchor.id for anchor in anchors if block.start or not _PAGE_WRAPPER.fullmatch(anchor.id)]
-    ids = [own[1]] if own else near
-    chosen = slug if slug in ids else next(iter(ids), "")
-    return Section(_shorten(title, _LONGEST_TITLE), block.start, block.end, len(text), block.level, slug, chosen)
+    slug, own_id = slugify(title), own[1] if own else ""
+    return Section(_shorten(title, _LONGEST_TITLE), block.start, block.end, len(text), block.level, slug, own_id)
+
+
+def _id_of(section: Section, above: list[Anchor], previous_end: int) -> str:
+    """Of the anchors since the last heading, one that is named after this heading, else the first directly above it."""
+    above = [anchor for anchor in above if section.start or not _PAGE_WRAPPER.fullmatch(anchor.id)]
+    slugs = section.slug, slugify(NUMBERING.sub("", section.title))
+    named = (anchor.id for slug in slugs for anchor in reversed(above) if anchor.id.lower() == slug)
+    near = (anchor.id for anchor in above if anchor.start >= previous_end)
+    return next(named, "") or next(near, "")
 
 
 def _definition(text: str, anchor: Anchor) -> Section:

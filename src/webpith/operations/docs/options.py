@@ -10,4 +10,4 @@ class DocsOptions(Struct, frozen=True, kw_only=True):
     query: Annotated[str, Meta(description="A question, or the name of a symbol")] = ""
     also: Annotated[list[str], Meta(description="Other phrasings of `query`, in the words that the docs may use")] = []
     since: Annotated[str, Meta(description="Give what changed in a package after this version")] = ""
-    max_chars: Annotated[int, Meta(ge=200, description="Characters for all passages together")] = 4000
+    max_chars: Annotated[int, Meta(ge=200, description="Characters for all results, sources included")] = 4000

@@ -50,7 +50,7 @@ async def _ask_address(runtime: Runtime, url: Url, options: DocsOptions, call: C
     if not question.phrasings:
         raise invalid_argument("A site or repository needs a `query`.", "Map it to list its pages.")
     search = search_repository if is_repository(runtime, url) else search_site
-    return (await search(runtime, url, question, options.max_chars, call)).as_docs(question)
+    return (await search(runtime, url, question, options.max_chars, call)).as_docs(question, options.max_chars)
 
 
 async def _ask_name(runtime: Runtime, source: str, options: DocsOptions, call: Call) -> Docs:

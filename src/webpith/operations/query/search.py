@@ -9,7 +9,7 @@ from .results import Pointer, QueryResults, SavedPassage
 from .retrieval import Retrieved, retrieve
 from .selection import Selection
 
-_SHORT_REPLY = 4000
+_SHORT_REPLY = 4800  # with headings and sources
 _OTHER_VERSION_BIAS = -5.0
 
 

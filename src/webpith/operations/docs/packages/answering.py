@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from webpith.content.passages import Budget, Candidate, Choice, Question, window
+from webpith.content.passages import Candidate, Choice, Question
 from webpith.content.passages.entries import Entry
 from webpith.content.passages.ranking import Ranking
 from webpith.content.symbols.linking import PRIVATE, PUBLIC
-from webpith.document import Document
 
 from .excerpts import excerpts, rank
 from .index.layout import Part, name_parts
@@ -16,7 +15,7 @@ from .index.passages import Found, opening_passages, retrieve
 
 _FULL_DOC = 250
 """A definition with less documentation than this gets the company of other passages."""
-_LEAST_ROOM = 300
+_LEAST_ROOM = 400
 _IN_MODULE = 3.0
 _MOST_OTHERS = 6
 _REMOVAL = re.compile(r"(?i)remov|renam|deprecat")
@@ -59,7 +58,7 @@ def answer(
     if best.fit == UNKNOWN_OWNER:
         choice.notes.insert(0, f"Nothing here is called `{name[-2]}`, so this is the likeliest `{name[-1]}`.")
     shown = choice.passages[0]
-    room = max_chars - len(shown.entry.text)
+    room = max_chars - shown.size
     rest = [each for each in candidates if each.source != shown.source and not _repeats(each, shown)]
     about = [each for each in rest if _is_section_on(each, name[-1])]
     if len(best.symbol.definition.doc) < _FULL_DOC and (is_plain_word or not best.symbol.definition.doc):
@@ -67,9 +66,9 @@ def answer(
         roles = ("guide",) if best.symbol.definition.doc else ("guide", "summary", "detail")
         about = about or [each for each in rest if each.role in roles and mention.search(each.entry.text)]
     if about and room > _LEAST_ROOM:
-        others = best_of(about, min(room, max_chars // 2))
+        others = best_of(about, min(room, max(max_chars // 2, _LEAST_ROOM)))
         choice.passages += others.passages
-        choice.pointers = others.pointers[:2]
+        choice.pointers = others.pointers
     choice.is_weak = not best.symbol.definition.doc and len(shown.entry.text) < 4 * _FULL_DOC
     choice.is_weak &= not any(each.role == "guide" for each in about)
     choice.is_definition = True
@@ -100,10 +99,9 @@ def _definition(matches: list[Match], max_chars: int) -> Choice:
     twins = (each.symbol.definition for each in matches if each.symbol.definition.name == definition.name)
     definition.doc = definition.doc or next((twin.doc for twin in twins if twin.lends_doc), "")
     heading, text = describe(best, max_chars)
-    view = window(Document(markdown=text), 0, Budget(max_chars))
-    choice = Choice([passage(heading, view.content.rstrip(), best.part.cite(definition.path, definition.line))])
-    choice.is_weak = False
-    if view.next_offset:
+    whole = passage(heading, text, best.part.cite(definition.path, definition.line))
+    choice = Choice([whole.within(max_chars)], is_weak=False)
+    if choice.passages != [whole]:
         choice.notes.append(f"The definition goes on: `max_chars={len(text) + 1500}` gives all of it.")
     if best.symbol.visibility == PRIVATE and best.name in best.symbol.names:
         choice.notes.append("This name is private, and may change without notice.")
@@ -136,7 +134,7 @@ def _overview(parts: Sequence[Part], module: str, max_chars: int) -> Choice:
         return _definition(matches[:1], max_chars)
     choice = Choice(is_weak=False, notes=["This is how its README begins. For more, give `query=QUESTION`."])
     for candidate in next(filter(None, map(opening_passages, parts)), []):
-        if (max_chars := max_chars - len(candidate.entry.text)) < 0:
+        if (max_chars := max_chars - candidate.size) < 0:
             break
         choice.passages.append(candidate)
     return choice if choice.passages else Choice(is_weak=False, notes=["Give `query=QUESTION`."])

@@ -3,16 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from typing import get_args
 
 from msgspec import Struct
 
 from webpith.content.changelog import Change, Impact
-from webpith.content.passages import Budget, Candidate, Choice, Question, window
+from webpith.content.passages import Candidate, Choice, Question
 from webpith.content.passages.words import joined_terms
 from webpith.content.versions import is_prerelease, version_key
-from webpith.document import Document
 from webpith.printable import counted
 
 from .answering import passage
@@ -21,7 +19,7 @@ from .index.lookup import UNKNOWN_OWNER, Match, find_symbols, members_of, own_na
 from .index.passages import read_whole
 
 _IMPACTS = get_args(Impact)
-_LONGEST_ENTRY = 900
+_LONGEST_ENTRY = 1000
 _FAR_WORSE = 8.0
 _MOST_RANKED = 1500
 _BY_IMPACT = {"breaking": 1.5, "deprecation": 1.5, "feature": 0.5, "other": 0.0}
@@ -70,22 +68,19 @@ def select(changes: list[Cited], question: Question, max_chars: int) -> Choice:
     """Those that fit the question, or else all by their impact, as far as `max_chars` goes."""
     by_impact = sorted(changes, key=lambda each: _urgency(each.change))
     ordered = _ranked(by_impact, question) if question.phrasings else by_impact
-    shown: list[tuple[Cited, str]] = []
+    choice = Choice(is_weak=False)  # other words would find no other changes
+    shown = 0
     for each in ordered:
         # One entry often lists all that a release removes.
         longest = max(_LONGEST_ENTRY, max_chars // 2) if each.change.impact == "breaking" else _LONGEST_ENTRY
-        view = window(Document(markdown=each.change.text), 0, Budget(min(longest, max(max_chars, 0))))
-        text = view.content.rstrip() + (" […]" if view.next_offset else "")
-        size = len(text) + len(each.change.section) + 30
-        if size > max_chars and shown:
+        passages = choice.passages.copy()
+        new = passage(_heading(each.change), each.change.text, each.source).within(min(longest, max_chars))
+        if passages and passages[-1].entry.heading == new.entry.heading:
+            new = (last := passages.pop()).with_text(f"{last.entry.text}\n\n{new.entry.text}")
+        if shown and sum(found.size for found in (*passages, new)) > max_chars:
             break
-        shown.append((each, text))
-        max_chars -= size
-    choice = Choice(is_weak=False)  # other words would find no other changes
-    for heading, group in groupby(shown, lambda pair: _heading(pair[0].change)):
-        entries = list(group)
-        choice.passages.append(passage(heading, "\n\n".join(text for _, text in entries), entries[0][0].source))
-    if left := Counter(each.change.impact for each in ordered[len(shown) :]):
+        choice.passages, shown = [*passages, new], shown + 1
+    if left := Counter(each.change.impact for each in ordered[shown:]):
         urgent = (
             f", {count} of them breaking or deprecating" if (count := left["breaking"] + left["deprecation"]) else ""
         )
@@ -156,7 +151,7 @@ def signature_change(versions: Mapping[str, Sequence[Part]], name: list[str], ma
         signatures = [{key: each.definition.signatures for key, each in side.items()} for side in members]
         lines += _differences(signatures[0], signatures[1], "members", max_chars // 9)
     source = match.part.cite(match.symbol.definition.path, match.symbol.definition.line)
-    return passage(f"{match.name}: {since} to {until}", "\n".join(lines), source)
+    return passage(f"{match.name}: {since} to {until}", "\n".join(lines), source).within(max_chars)
 
 
 def api_change(old: Part, new: Part, since: str, max_chars: int) -> Candidate | None:
@@ -165,7 +160,8 @@ def api_change(old: Part, new: Part, since: str, max_chars: int) -> Candidate | 
     usual = usual_before | usual_after
     before, after = ({name: known[name] for name in usual if name in known} for known in (all_before, all_after))
     lines = _differences(before, after, "names", max_chars // 3 - 50) if before and after else []
-    return passage(f"The public API, compared with {since}", "\n\n".join(lines), new.prefix) if lines else None
+    found = passage(f"The public API, compared with {since}", "\n\n".join(lines), new.prefix)
+    return found.within(max_chars) if lines else None
 
 
 def _find(parts: Sequence[Part], name: list[str]) -> Match | None:

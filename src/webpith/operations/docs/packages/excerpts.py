@@ -13,11 +13,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from webpith.content.passages import Budget, Candidate, Choice, Question, window
+from webpith.content.passages import Candidate, Choice, Question, terms
+from webpith.content.passages.choice import pointers
+from webpith.content.passages.cutting import GAP
 from webpith.content.passages.entries import bag_of
-from webpith.content.passages.ranking import MOST_POINTERS, Ranking
+from webpith.content.passages.ranking import Ranking, length_cost
 from webpith.content.symbols.linking import PUBLIC
-from webpith.document import Document
 
 from .index.passages import Found
 
@@ -30,16 +31,13 @@ _EXAMPLE_BELOW = 2.0
 """An example seldom has the question's words, so it scores at most this much below the passage before it."""
 _RARE_WORD = 4.0
 """Of a few keywords the rarest decides: half of an HTTP client's API has `request`, and little of it `retry`."""
-_FURTHER, _FURTHEST = 1.5, 6.0
-"""Short excerpts are worth showing a little further below the best than whole passages are, up to a limit."""
-_COST_OF_LENGTH, _SHORTEST_COUNTED = 2.0, 200
-_SURE, _SHARE_IF_SURE = 0.85, 0.6
-"""From this confidence on, only that share of the budget is used."""
-_FAR, _SHARE_IF_FAR = 10.0, 0.5
-"""A clear winner may only echo the question, so passages that far below it may fill that share of the budget."""
-_MOST_EXCERPTS, _WITH_SIGNATURES = 16, 2
+_EXTRA_REACH = 3.5
+"""A clear winner may only echo the question, so a reply that is still short takes passages from further below."""
+_COST_OF_LENGTH = 2
+"""One sentence tells whether a symbol is the right one, so length counts this many times as much as on a site."""
+_MOST_WEIGHED, _WITH_SIGNATURES = 60, 2
 _MOST_BY_ROLE = {"change": 2, "signature": 5}
-_GAP = "\n\n[…]\n\n"
+_WORDS_OF_A_COPY = 8
 
 
 def rank(candidates: Sequence[Found], question: Question, rarities: Mapping[str, float] | None) -> Ranking:
@@ -68,7 +66,7 @@ def rank(candidates: Sequence[Found], question: Question, rarities: Mapping[str,
 
 
 def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> Choice:
-    """After the best, those that are likeliest for their length. Headings count towards `max_chars`."""
+    """After the best, the likeliest for their length. With their headings and sources they fit `max_chars`."""
     scores, best = _with_examples(candidates, ranking.scores), max(ranking.scores.values(), default=0)
     leading = {candidates[index].page for index in islice(scores, _WITH_SIGNATURES)}
     openings = {
@@ -81,38 +79,38 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
         candidate = candidates[index]
         return {each.position: each for each in (candidate, openings.get(candidate.page, candidate))}
 
-    def is_near(index: int) -> bool:
-        return scores[index] >= best - min(ranking.reach + _FURTHER, _FURTHEST)
-
-    def worth(index: int) -> tuple[bool, bool, float]:
-        size = len(candidates[index].entry.heading) + sum(len(e.entry.text) for e in with_opening(index).values())
-        cost = _COST_OF_LENGTH * math.log(max(size, _SHORTEST_COUNTED))
-        return scores[index] == best, is_near(index), scores[index] - cost
+    def behind(index: int) -> float:
+        if scores[index] == best:
+            return -math.inf
+        return best - scores[index] + _COST_OF_LENGTH * length_cost(_joined(with_opening(index)).size)
 
     groups: dict[tuple[str, str], dict[int, Found]] = {}
-    shown: Counter[str] = Counter()
-    used, room = 0, max_chars * (_SHARE_IF_SURE if ranking.confidence >= _SURE else 1)
-    for index in sorted((index for index in scores if scores[index] >= best - _FAR), key=worth, reverse=True):
-        group = groups.get(key := _section(candidates[index]), {})
-        new = [each for position, each in with_opening(index).items() if position not in group]
-        size = sum(len(each.entry.text) + len(_GAP) for each in new) + (0 if group else len(key[1]))
-        role = candidates[index].role
-        has_place = (group or len(groups) < _MOST_EXCERPTS) and shown[role] < _MOST_BY_ROLE.get(role, math.inf)
-        if not groups or (has_place and used + size <= (room if is_near(index) else max_chars * _SHARE_IF_FAR)):
-            shown[role] += 1
-            groups[key] = group | with_opening(index)
-            used += size
-    ranked: dict[tuple[str, str], Found] = {}
-    for index in scores:
-        ranked.setdefault(_section(candidates[index]), candidates[index])
-    choice = Choice([_joined(groups[key]) for key in ranked if key in groups], is_weak=ranking.is_weak, ranking=ranking)
-    choice.pointers += [each for key, each in ranked.items() if key not in groups and each.visibility == PUBLIC]
-    del choice.pointers[MOST_POINTERS:]
-    if used > max_chars:  # the best alone is too long
-        entry = choice.passages[0].entry
-        budget = Budget(max(len(entry.text) + max_chars - used, 100))
-        entry.text = window(Document(markdown=entry.text), 0, budget).content.rstrip()
-    return choice
+    sizes: dict[tuple[str, str], int] = {}
+    by_role: Counter[str] = Counter()
+    said: set[str] = set()
+    for distance, index in sorted((behind(index), index) for index in islice(scores, _MOST_WEIGHED)):
+        candidate = candidates[index]
+        key, paragraphs = _section(candidate), _paragraphs(candidate)
+        if (paragraphs and paragraphs <= said) or by_role[candidate.role] == _MOST_BY_ROLE.get(candidate.role):
+            continue
+        group = groups.get(key, {}) | with_opening(index)
+        trial = sizes | {key: _joined(group).size}
+        size = sum(trial.values())
+        if not groups or (size <= max_chars and distance < ranking.reach(_COST_OF_LENGTH * size) + _EXTRA_REACH):
+            groups[key], sizes = group, trial
+            by_role[candidate.role] += 1
+            said |= {paragraph for each in group.values() for paragraph in _paragraphs(each)}
+    sections = dict.fromkeys(_section(candidates[index]) for index in scores)
+    passages = [_joined(groups[key]).within(max_chars) for key in sections if key in groups]
+    unshown = (each for index in ranking.worth_naming() if _section(each := candidates[index]) not in groups)
+    named = (each for each in unshown if each.visibility == PUBLIC and each.role != "change")
+    return Choice(passages, pointers(named, passages), ranking.is_weak, ranking=ranking)
+
+
+def _paragraphs(candidate: Found) -> set[str]:
+    """The terms of each paragraph that is long enough to tell a copy by. A README often repeats the comments."""
+    paragraphs = (terms(paragraph) for paragraph in candidate.entry.text.split("\n\n") if "```" not in paragraph)
+    return {" ".join(words) for words in paragraphs if len(words) >= _WORDS_OF_A_COPY}
 
 
 def _without_signature(opening: Found) -> Found:
@@ -145,5 +143,5 @@ def _joined(group: dict[int, Found]) -> Candidate:
     for each in rest:
         runs.append(f"{runs.pop()}\n\n{each.entry.text}" if each.position == position + 1 else each.entry.text)
         position = each.position
-    text = _GAP.join(textwrap.dedent(run).strip("\n") for run in runs)
+    text = f"\n\n{GAP}\n\n".join(textwrap.dedent(run).strip("\n") for run in runs)
     return Candidate(replace(first.entry, text=text), first.page, first.source)

@@ -50,7 +50,7 @@ async def ask_package(runtime: Runtime, options: DocsOptions, call: Call) -> Doc
         return Docs(version=search.version, notes=notes, error=search.error.failure)
     if search.unreachable:
         notes.append(f"No connection, so not read: {', '.join(search.unreachable)}.")
-    return Findings(search.choice, search.version, notes).as_docs(search.question)
+    return Findings(search.choice, search.version, notes).as_docs(search.question, options.max_chars)
 
 
 class _Search:
@@ -125,7 +125,7 @@ class _Search:
         if self.api and (symbol_name(self.question.text) or not entries):
             attempt = partial(self._compare, release, since, room // 2 if entries else room)
             if comparison := await self._optional(f"version {since}", release, attempt):
-                self.choice = changes.select(entries, self.question, room - len(comparison.entry.text))
+                self.choice = changes.select(entries, self.question, room - comparison.size)
                 self.choice.passages.insert(0, comparison)
 
     async def _changelog(self, release: Release, since: str) -> list[changes.Cited]:

@@ -9,10 +9,11 @@ from msgspec import Struct
 from webpith.content.markdown.blocks import fence_for
 from webpith.content.symbols.languages import Language
 from webpith.content.symbols.linking import Symbol
+from webpith.printable import counted
 
 from .contents import Links
 
-FORMAT = 3
+FORMAT = 4
 """Part of each index's key. Raise it when the tables, the parsers or the tokeniser change."""
 
 Role = Literal["summary", "signature", "detail", "guide", "change"]
@@ -70,7 +71,8 @@ def name_parts(name: str) -> list[str]:
 
 def heading_of(symbol: Symbol, name: str = "") -> str:
     marks = {" (deprecated)": symbol.definition.deprecated, " (earlier API)": symbol.definition.is_superseded}
-    return (name or symbol.names[0]) + "".join(mark for mark, applies in marks.items() if applies)
+    called = (name or symbol.names[0]).replace(".()", "()")
+    return called + "".join(mark for mark, applies in marks.items() if applies)
 
 
 def definition_text(signatures: list[str], doc: str, language: Language, most: int) -> str:
@@ -79,6 +81,7 @@ def definition_text(signatures: list[str], doc: str, language: Language, most: i
     if len(code) > most:
         code = code[:most].rpartition("\n" if len(signatures[0]) <= most else " ")[0]
         left_out = sum(signature not in code for signature in signatures[1:])
-        code += f"\n… and {left_out} more" if left_out else " …"
+        code += "" if signatures[0] in code else " …"
+        code += f"\n… and {counted(left_out, 'more signature')}" if left_out else ""
     fence, label = fence_for(code), "python" if language == "service model" else language
     return f"{fence}{label}\n{code}\n{fence}\n\n{doc}".rstrip() if code else doc

@@ -30,9 +30,13 @@ _BOILERPLATE = re.compile(
     r"(?m)^(?:@(?:name|category|static|memberOf|since|summary|method|owner|instance)\b.*|!\[\]\(\S+\)$)\n*"
     r"|^@description\s*"
 )
-_LABEL = re.compile(r"(?m)^\.\. _[^\n]+:$\n*")
+_LABEL = re.compile(r"""(?m)^(?:\.\. _[^\n]+:|<a (?:id|name)="[^"\n]*"></a>)$\n*""")
 _ENDS_IN_EXAMPLE = re.compile(r"(?m)^( *+)(?:\.\. (?:source)?code[\w-]*::.*|.*::)\n(?:\n|\1 .*\n)*+\Z")
+_SAYS_NOTHING = re.compile(r"(?:async )?def test_|self\.(\w+) = \1$")
 _LONGEST_EXAMPLE = 900
+_RELEASE_HEADING = re.compile(r"(?:[Vv]ersion |v)?\d+(?:\.\d+)+\w*(?:$| *[-(])")
+_OLD_CHANGE = 2
+"""The `visibility` of a change that may be undone by now."""
 _SUMMARY_END = re.compile(r"\n[ \t]*\n|\n(?=@|:param)|\Z")
 
 
@@ -57,11 +61,8 @@ def symbol_rows(symbols: list[Symbol], language: Language) -> Iterator[Row]:
         if own in ("__init__", "constructor") and above:
             own = above.pop()
         key = own, definition.doc[:300] or str(definition.signatures)
-        if (
-            key in seen
-            or definition.name.startswith("[")
-            or not (definition.doc or (symbol.visibility == PUBLIC and definition.signatures))
-        ):
+        is_telling = symbol.visibility == PUBLIC and not all(map(_SAYS_NOTHING.match, definition.signatures))
+        if key in seen or definition.name.startswith("[") or not (definition.doc or is_telling):
             continue
         seen.add(key)
         summary, *details = _pieces(_BOILERPLATE.sub("", definition.doc), is_markdown=language != "python")
@@ -100,17 +101,22 @@ def guide_rows(path: str, text: str, is_metadata: bool) -> Iterator[Row]:
         headings = passage.headings if title in passage.headings[:1] or not title else (title, *passage.headings)
         heading = " > ".join(headings[-_MOST_HEADINGS:]) or ("README" if is_metadata else path)
         shown = _LABEL.sub("", passage.readable[passage.heading_end :]).strip("\n")
-        yield Row(Entry(terms[0], terms[1], terms[2], heading, "", shown), path, line, "guide")
+        entry = Entry(terms[0], terms[1], terms[2], heading, "", shown)
+        if is_metadata and passage.headings and _RELEASE_HEADING.match(passage.headings[-1]):
+            entry.heading = f"Changes in {passage.headings[-1]}"  # some packages append their changelog to the README
+            yield Row(entry, path, line, "change", _OLD_CHANGE)
+        elif shown:
+            yield Row(entry, path, line, "guide")
 
 
 def _with_whole_examples(passages: list[Passage], document: Document) -> list[Passage]:
-    """In reStructuredText only indentation marks an example, so `split` cuts it at any blank line."""
+    """Join the parts of a short example. In reStructuredText only indentation marks one, so blank lines cut it."""
     joined = passages[:1]
     for passage in passages[1:]:
         last, first_line = joined[-1], passage.text.partition("\n")[0]
         is_short = passage.end - last.start <= _LONGEST_EXAMPLE
-        if document.verbatim and is_short and _ENDS_IN_EXAMPLE.search(f"{last.text}\n{first_line}\n"):
-            last.end, last.text = passage.end, document.markdown[last.start : passage.end]
+        if is_short and (_ENDS_IN_EXAMPLE.search(f"{last.text}\n{first_line}\n") if document.verbatim else last.after):
+            last.end, last.text, last.after = passage.end, document.markdown[last.start : passage.end], passage.after
         else:
             joined.append(passage)
     return joined
@@ -127,7 +133,7 @@ def change_rows(changes: dict[str, list[Change]], version: str) -> Iterator[Row]
     dated = [(version_key(change.version), path, change) for path, entries in changes.items() for change in entries]
     recent = [each for each in dated if each[0] <= current]
     for key, path, change in sorted(recent, key=lambda each: each[0], reverse=True)[:_SEARCHED_CHANGES]:
-        age = 0 if key[0][:1] == current[0][:1] else 2
+        age = 0 if key[0][:1] == current[0][:1] else _OLD_CHANGE
         heading = " > ".join(filter(None, (f"Changes in {change.version}", change.section)))
         for passage in split(Document(markdown=change.text), _PASSAGE_CHARS):
             yield Row(
