@@ -58,7 +58,7 @@ async def test_use_keeps_the_names_of_icons_and_leaves_the_page_as_it_was(shared
     site["/frame"] = "<p>Framed <span style='opacity: 0'>and unseen</span>"
     body = """<style>.faint { color: #fefefe } .away { position: absolute; left: -900px }</style>
     <p>It is <span class=faint>not</span> needed, <b class=faint>unseen <i style='color: red'>not</i></b> ever.</p>
-    <p>First <span class=faint>unseen</span> <button>Edit</button><p>Second <button>Edit</button>
+    <p>First <a href=/ class=faint>unseen</a> <button>Edit</button><p>Second <button>Edit</button>
     <p id=later style='opacity: 0'>Saved.</p><iframe src=/frame></iframe>
     <button onclick='later.style.opacity = 1'><span class=away>Save</span></button>"""
     page = await shared.use(site.add("/", body))

@@ -138,6 +138,14 @@ async def test_pages_whose_tree_playwright_would_wait_for(shared, site, body, st
     assert not page.error and page.content.startswith(start) and note in "".join(page.notes)
 
 
+async def test_a_target_is_looked_up_in_what_the_page_has_become_between_calls(shared, site):
+    add = "setTimeout(() => document.body.append(go.cloneNode(true)) || fetch('/added'), 2000)"
+    page = await shared.use(site.add("/", f"<button id=go>Go</button><script>{add}</script>"))
+    while site.requests[-1].path != "/added":
+        await asyncio.sleep(0.05)
+    assert "2 elements match" in (await shared.use(page.id, steps=["click Go"])).error.message
+
+
 async def test_a_long_paragraph_is_whole(shared, site):
     text = " ".join(f"Sentence {n} is here." for n in range(60))
     assert (await shared.use(site.add("/", f"<p>{text}"))).content.split() == text.split()
@@ -205,6 +213,9 @@ async def test_a_step_meets_the_guard_and_an_idle_page_closes(browser, site):
         ("click Sign in", "Sign in", ""),
         ("click Delete this row accept", "Delete this row", "accept"),
         ("check I agree false", "I agree", "false"),
+        ("click Don't save", "Don't save", ""),
+        ('click button "Sign in"', 'button "Sign in"', ""),
+        (r'fill [name="pw"] "a\b \"c\""', '[name="pw"]', r'a\b "c"'),
         ("wait Job done", "Job done", ""),
         ("fill 'First name' Ada", "First name", "Ada"),
     ],

@@ -67,7 +67,7 @@ class _Use:
                 try:
                     if url:
                         await self._load(page, url)
-                    await self._run_steps(page, is_new=url is not None)
+                    await self._run_steps(page)
                     await report(self._runtime, page, options, self._result, self._deadline)
                 except asyncio.CancelledError:
                     if time.monotonic() > self._steps_until:  # a script that never yields would keep a core busy
@@ -91,7 +91,7 @@ class _Use:
         if self._options.steps:
             page.lines = outline(await page.interaction.targets.tree())
 
-    async def _run_steps(self, page: OpenPage, *, is_new: bool) -> None:
+    async def _run_steps(self, page: OpenPage) -> None:
         """The first step that fails ends them. The page is reported all the same."""
         steps, result, traffic = self._options.steps, self._result, page.interaction.tab.traffic
         document = traffic.response
@@ -99,8 +99,7 @@ class _Use:
             self._call.report(result.url, step.do, result.steps_done, len(steps))
             try:
                 async with asyncio.timeout(self._steps_until + 0.5 - time.monotonic()):
-                    is_last, has_tree = number == len(steps), is_new and number == 1
-                    await page.interaction.run(step, self._steps_until, is_last=is_last, has_tree=has_tree)
+                    await page.interaction.run(step, self._steps_until, is_last=number == len(steps))
             except TimeoutError:
                 result.error = failure("timeout", f"Time ran out in step {number} ({step.do}).", phase="browser")
                 await page.interaction.tab.cdp.send("Page.stopLoading")

@@ -74,15 +74,15 @@ class Interaction:
         await self._go(url)
         await self._settle(until)
 
-    async def run(self, step: Step, until: float, *, is_last: bool, has_tree: bool) -> None:
-        """Raises `step_failed` if the step can't be done. `has_tree` says that the page's tree has just been taken."""
+    async def run(self, step: Step, until: float, *, is_last: bool) -> None:
+        """Raises `step_failed` if the step can't be done."""
         self.tab.refusal, self._accepts_dialogs = None, step.value.strip().lower() == "accept"
         self.tab.traffic.begin_step()
         try:
             if step.do == "wait":
                 await self._wait(step, until)
             else:
-                element = await self._find(step, until, has_tree=has_tree) if step.target else None
+                element = await self._find(step, until) if step.target else None
                 await call_in_all_frames(self._page, "beginStep")
                 await (self._act_on(element, step) if element else self._act(step))
         except Error as error:
@@ -94,21 +94,21 @@ class Interaction:
         if step.do != "screenshot":
             await self._settle(until, briefly=not is_last and step.do in _ROLES)
 
-    async def _find(self, step: Step, until: float, *, has_tree: bool = False) -> Locator:
+    async def _find(self, step: Step, until: float) -> Locator:
         """A target that is missing gets a moment to appear, if the page is still at work."""
         settling = Settling(self._page, self.tab.traffic, min(until, time.monotonic() + _APPEAR_SECONDS))
         may_appear = True
+        await self.targets.refresh()
         while True:
-            if not has_tree:
-                await self.targets.tree()
             try:
                 return await self.targets.find(step.target, _ROLES.get(step.do, ()))
             except MissingTargetError:
                 if not may_appear:
                     raise
             await settling.settle(0.2)
-            has_tree, may_appear = False, settling.may_change()
+            may_appear = settling.may_change()
             await asyncio.sleep(0.1 if may_appear else 0)
+            await self.targets.tree()
 
     async def _act_on(self, element: Locator, step: Step) -> None:
         match step.do:

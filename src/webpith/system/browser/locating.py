@@ -58,11 +58,16 @@ class Targets:
 
     async def tree(self) -> list[Node]:
         """The page as a reader sees it now. From here on, whatever its password fields hold is masked."""
-        self._document = self._tab.traffic.response
+        self._latest, self._document = [], self._tab.traffic.response
         async with self._as_seen() as has_body:
             nodes = await self._page.aria_snapshot_json(mode="ai", depth=MAX_DEPTH, timeout=0) if has_body else []
         self._latest = msgspec.convert(nodes, list[Node])
         return self._latest
+
+    async def refresh(self) -> None:
+        """Take the tree unless the latest still holds. On a long page, that is most of a step's time."""
+        if not self._latest or not all(await call_in_all_frames(self._page, "isUnchanged")):
+            await self.tree()
 
     def note_shown(self, nodes: Iterable[Node]) -> None:
         """For nodes of the latest tree whose refs the caller is given."""
@@ -86,7 +91,7 @@ class Targets:
             if selected:
                 async with self._as_seen():
                     described = [await self._described(each) for each in selected[:_LISTED]]
-                await self.tree()  # only the latest snapshot's refs can be looked up
+                await self.tree()
                 raise await self._ambiguous(described, len(selected))
             found = matches(page, target, roles, exactly=False)
         if not found:
@@ -131,6 +136,7 @@ class Targets:
         return []
 
     async def _described(self, element: Locator) -> Placed:
+        self._latest = []  # only the latest snapshot's refs can be looked up
         nodes = msgspec.convert(await element.aria_snapshot_json(mode="ai"), list[Node])
         return Placed(nodes[0] if nodes else Node(), "", "content")
 

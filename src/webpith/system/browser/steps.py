@@ -1,7 +1,6 @@
 """What can be done in a page, and how people and models write it."""
 
 import re
-import shlex
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -14,6 +13,9 @@ Action = Literal[
 MAX_STEPS = 50
 
 _SIZE = re.compile(r"(\d{3,4})\s*[x×, ]\s*(\d{3,4})", re.I)
+# Not a shell's rules, which would take the apostrophe out of a label and the backslash out of a password.
+_QUOTED = re.compile(r"""(?:"(?:\\"|[^"])*"|'[^']*')(?!\S)""")
+_WORD = re.compile(rf"{_QUOTED.pattern}|\S+")
 _LARGEST_SIDE = 4000
 _NEED_A_TARGET = ("click", "fill", "select", "check", "hover")
 _TAKE_NO_TARGET = ("goto", "resize")
@@ -71,13 +73,13 @@ def tidy_steps(given: Any) -> list[Any]:
 
 
 def _words(step: str) -> list[str]:
-    words = shlex.split(step)
+    words = _WORD.findall(step)
     if len(words) > 2 and (values := _FEW_VALUES.get(words[0].lower())) is not None:
         end = -1 if re.fullmatch(values, words[-1], re.I) else len(words)
         words[1:end] = [" ".join(words[1:end])]
     if len(words) > 3:
         raise ValueError('quote a target or value of several words, as in: fill "First name" Ada')
-    return words
+    return [word[1:-1].replace(f"\\{word[0]}", word[0]) if _QUOTED.fullmatch(word) else word for word in words]
 
 
 def _tidy(step: Any) -> Any:

@@ -12,7 +12,7 @@ FRAME_SECONDS = 1.5
 """How long a frame inside the page is given to answer."""
 
 _PARTS = ("waiting.js", "scrolling.js", "looks.js", "copying.js")
-_CALLS = "step, beginStep, scroll, scrollPane, hideUnseen, restoreUnseen, serialize, passwords"
+_CALLS = "step, beginStep, isUnchanged, scroll, scrollPane, hideUnseen, restoreUnseen, serialize, passwords"
 SCRIPT = "\n".join(
     [
         "(() => {",

@@ -103,13 +103,16 @@ function styleReader() {
   };
 }
 
-const LABELLED = "a, button, label, summary, td, th, [role=button], [role=link], [role=tab], [role^=menuitem]";
+const CONTROLS = "a, button, label, summary, [role=button], [role=link], [role=tab], [role^=menuitem]";
 const LONGEST_LABEL = 40;
 
-// An icon's name for screen readers, or the name of a button that shows only under the pointer.
-function isLabel(element) {
-  const whole = element.closest(LABELLED)?.textContent.trim();
-  return whole?.length <= LONGEST_LABEL && whole === element.textContent.trim();
+// An icon's name for screen readers, or the name of a button that shows only under the pointer. A faint link in a
+// line of text is neither.
+function isLabel(element, look) {
+  const named = element.closest(look === "away" ? `${CONTROLS}, td, th` : CONTROLS);
+  if (!named || (look === "tiny" && getComputedStyle(named).display === "inline")) return false;
+  const whole = named.textContent.trim();
+  return whole.length <= LONGEST_LABEL && whole === element.textContent.trim();
 }
 
 // A frame that is lazy, or whose server is slow. Playwright would wait for it without end.
@@ -121,6 +124,7 @@ const isUnloaded = (frame) => /^http/.test(frame.src) && frame.contentDocument?.
 let overrides = [];
 function hideUnseen() {
   restoreUnseen();
+  watchForChange();
   if (document.documentElement instanceof HTMLElement ? !document.body : !document.documentElement) return false;
   const readStyle = styleReader();
   const changes = [];
@@ -133,7 +137,7 @@ function hideUnseen() {
     const isUnseen = here.isConcealed || here.look === "tiny";
     const isLeftOut = element.matches("iframe, frame")
       ? isUnseen || isUnloaded(element)
-      : isUnseen && hasOwnText(element) && !element.matches("textarea, option") && !isLabel(element);
+      : isUnseen && hasOwnText(element) && !element.matches("textarea, option") && !isLabel(element, here.look);
     const wanted = isLeftOut && element.getRootNode().activeElement !== element ? "hidden" : "visible";
     if ([wanted, inherited].includes("hidden") && style.visibility === "visible") changes.push([element, wanted]);
     for (const child of shownChildren(element)) pending.push([child, here, wanted]);

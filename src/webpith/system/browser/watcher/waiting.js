@@ -187,8 +187,22 @@ function report() {
   };
 }
 
+// Whether nothing has been done to the page, by a step or by its scripts, since `watchForChange`.
+let unchanged = false;
+const isUnchanged = () => unchanged;
+const changeObserver = new MutationObserver(noteChange);
+function noteChange() {
+  unchanged = false;
+  changeObserver.disconnect();
+}
+function watchForChange() {
+  unchanged = true;
+  for (const root of roots) changeObserver.observe(root, { childList: true, characterData: true, attributes: true, subtree: true });
+}
+
 // After a user's step, timers that had been judged idle may be its answer. So may motion, in a page that stood still.
 function beginStep() {
+  noteChange();
   followsMotion = realNow() - restyled > 35;
   ticks.clear();
   skipLimit = skipped + MOST_SKIPPED;
