@@ -55,6 +55,8 @@ def found(draft):
         f'### [The docs]({A})\n\n"{Q}"',
         f'"{Q}"\n\nSource: {A}',
         f"> **Note:** see\n\n> {Q}\n> — [docs]({A})",
+        f'|"{Q}"|{A}|yes|',
+        f"文档说“{Q}”（{A}）。",
         f'> [!NOTE]\n> It says "{Q}" ({A}).',
     ],
 )
@@ -86,6 +88,15 @@ def test_several_sources_bundle_numbers_and_none():
         (R, ["[3]", "[5]", "[6]"]),
         (Q, []),
     ]
+
+
+@pytest.mark.parametrize("step", ["Call torch.compile", "Edit src/main.rs", "Open [the file](main.rs)"])
+def test_a_name_in_a_numbered_list_is_no_host(step):
+    assert found(f'1. {step} as "{Q}" [1]') == [(Q, ["[1]"])]
+
+
+def test_a_source_without_its_scheme_ends_before_the_full_stop():
+    assert found(f'"{Q}" [1]\n\n1. The manual (docs.example.com/a.html).') == [(Q, ["docs.example.com/a.html"])]
 
 
 def test_what_is_no_quotation():

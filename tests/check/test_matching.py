@@ -117,6 +117,26 @@ It means that not all diffs <can show each type>.
 If no name <is given, the default is used>.
 It runs on systems that are not based <on Linux>.
 It ran without any reports of <the cache leaking memory>.
+Use a pool instead of <opening a connection for each request>.
+Instead of <storing the key in the file>, use the keyring.
+It returns an error rather than <retry the request>.
+It sends a digest instead of the <password in plain text>.
+It runs on every system except <Windows and its emulators>.
+Es nutzt einen Pool, statt <jedes Mal neu zu verbinden>.
+The lock prevents other writers from <changing the table>.
+This stops the old worker from ever <reading the queue again>.
+Guests are barred from <deleting any page>.
+Do not copy the key and <share it with others>.
+Never stop the relay and then <delete its files>.
+You must not open the file and <write to it at once>.
+The relay doesn't retry the job and <log the failure>.
+<It retries 5> to 10 times.
+It waits 5 to <10 seconds for a reply>.
+<It takes between 5> and 10 tries.
+<It takes 5 ms> to 10 ms.
+<It retries three> or four times.
+<It takes 2> or more arguments.
+It makes up to <5 tries for each job>.
 """
 
 
@@ -152,6 +172,24 @@ It can be DO NOTHING, or <a DO UPDATE clause>.
 <Compare main...topic first>.
 O arquivo não é lido, e fica no <diretório de trabalho>.
 不同的<线程可以共享连接>。
+<Use a pool> instead of one connection.
+Instead of a list, <it returns a tuple>.
+Using a pool instead of one connection <is much faster>.
+It writes to a log instead of the screen <when the flag is set>.
+It is like a list except that <it cannot be changed>.
+<The lock prevents other writers> from changing the table.
+It prevents writers from changing the table and <logs each try>.
+It keeps the <rows from the first table>.
+It does not block and <returns at once>.
+They do not block and <return at once>.
+It does not exist and <an error is raised>.
+It will not retry and <will raise an error>.
+Do not panic, and <read the log first>.
+<It retries 5 to 10> times.
+<It sets the limit of 5> to the new value.
+<It needs version 3.8> or later.
+<It tests whether the view is cached> or not.
+If it is reused, then any option not explicitly set <is taken from the old one>.
 """
 
 

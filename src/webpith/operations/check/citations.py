@@ -4,9 +4,10 @@ import re
 
 from msgspec import Struct
 
-_ADDRESS = r"https?://(?:[^\s<>()\[\]\"“”`]|\([^\s()]{0,200}\)){1,4000}(?<![.,;:!?'*])"
+_REST = r"(?:[^\s<>()\[\]\"“”‘’«»`|（）「」。，、；]|\([^\s()]{0,200}\)){1,4000}(?<![.,;:!?'*])"
+_ADDRESS = rf"(?i:https?)://{_REST}"
 _ID = r"\bw[0-9a-f]{10}\b"
-_HOST = r"(?:[\w-]{1,63}\.){1,8}(?:com|org|net|io|dev|edu|gov|rs|ai)"
+_HOST = r"(?:[\w-]{1,63}\.){1,8}(?:com|org|net|io|dev|edu|gov|ai|rs(?=/))(?![.(-]?\w)"  # not torch.compile, main.rs
 _TARGET = r"<?(?P<target>(?:[^\s<>()]|\([^\s()]{0,200}\)){0,4000})>?(?: +(?:\"[^\"\n]{0,300}\"|'[^'\n]{0,300}'))?"
 _TEXT = r"(?:[^\[\]]|\[[^\[\]]{0,100}\]){0,2000}+"
 _CITATION = re.compile(
@@ -22,13 +23,15 @@ _DEFINITION = re.compile(
     re.M,
 )
 _SOURCE = re.compile(rf"{_ADDRESS}|{_ID}")
-_HOST_AND_PATH = re.compile(rf"(?<![\w-]){_HOST}(?:/\S*)?")
+_HOST_AND_PATH = re.compile(rf"(?<![\w/.-]){_HOST}(?:/(?:{_REST})?)?")
 _LABELLED = re.compile(rf"\[(\d{{1,4}})\]:? <?({_ADDRESS})")
 _LINK_DEFINITION = re.compile(r"\s*[^\s\"“]+(?:\s+[\"'(].*[\"')])?\s*")
 _NUMBERS = re.compile(r"\d{1,4}(?: *[,;–-] *\d{1,4})*")
 
 
 class Citation(Struct):
+    """A place in the draft that names sources."""
+
     start: int
     end: int
     sources: list[str]
@@ -56,6 +59,7 @@ class References:
         self._sources = listed | self._sources
 
     def citations(self, draft: str, start: int, end: int) -> list[Citation]:
+        """Those between two offsets. A link to something else, such as a local file, is one without sources."""
         found = []
         for match in _CITATION.finditer(draft, start, end):
             text = match.span("inner" if match["href"] else "text") if not match["bare"] else None

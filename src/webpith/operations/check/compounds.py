@@ -1,6 +1,7 @@
-"""Flags, paths, names and quantities, which mean something else when a part is cut off or a space put in. Pure."""
+"""Flags, paths, names, quantities and ranges, which change their sense when cut or spaced otherwise. Pure."""
 
 import re
+from itertools import chain
 
 from .tokens import UNSPACED, Tokens
 
@@ -24,12 +25,20 @@ _JOINT = (
 _COMPOUND = re.compile(
     rf"(?:{_SIGN})?{_WORD}(?:(?:{_JOINT}){_WORD}|(?<=\d)[ \u00a0\u2009\u202f]?(?:{_UNIT}))*+(?:[/.]\*|[/\\]|\+\+?|#)?"
 )
+_AMOUNT = rf"[-−$€£¥]?\d(?:[.,]?\d)*+(?: ?(?:{_UNIT}))?+"
+_NUMBER = rf"(?:{_AMOUNT}|(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty)\b)"
+_RANGE = re.compile(
+    rf"(?<!\w)(?:{_NUMBER} (?:(?:up )?to|through|or|out of|[-–]|bis|à|a|до) {_NUMBER}"
+    rf"|(?<=[Bb]etween ){_NUMBER} and {_NUMBER}|{_AMOUNT} or (?:more|fewer|less)\b"
+    rf"|(?:(?<=[Uu]p )to|(?<=[Aa]t )(?:least|most)|(?<=(?:[Mm]ore|[Ll]ess|ewer) )than) {_AMOUNT})"
+)
 _PATH_SIGNS = frozenset("/\\~$@")
 
 
 def splits_compound(text: str, position: int) -> bool:
-    """Whether a cut here falls inside `--force-with-lease`, `/srv/build`, `non-blocking`, `-1` or `10 000 ms`."""
-    compounds = _COMPOUND.finditer(text, max(position - _REACH, 0), position + _REACH)
+    """Whether a cut here falls inside `--force-with-lease`, `/srv/build`, `-1`, `10 000 ms`, `5 to 10` or `up to 5`."""
+    around = max(position - _REACH, 0), position + _REACH
+    compounds = chain(_COMPOUND.finditer(text, *around), _RANGE.finditer(text, *around))
     return any(found.start() < position < found.end() for found in compounds)
 
 

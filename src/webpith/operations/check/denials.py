@@ -1,9 +1,10 @@
 """Which words a denial governs. Pure.
 
 There is no parser. A denial governs the rest of its clause, and a clause ends at punctuation or a conjunction; asides,
-lists of alternatives and clauses with "that" carry it on. One inside a subclause stops at the main verb, and at a short
-closing phrase such as "on the command line". A few denials also govern what stands before them: "not" its auxiliary,
-and the final "nicht" or "ません" its whole clause.
+lists of alternatives, clauses with "that" and the second verb of "do not X and Y" carry it on. One inside a subclause
+stops at the main verb, and at a short closing phrase such as "on the command line". So do "instead of" and "prevents …
+from", which rule out a phrase and grant the sentence. A few denials also govern what stands before them: "not" its
+auxiliary, and the final "nicht" or "ません" its whole clause.
 """
 
 import re
@@ -11,6 +12,7 @@ import re
 from .sentences import LIST_MARKER, REACH, sentence_end, sentence_start
 
 _AUXILIARY = r"(?:is|are|was|were|am|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would|need)"
+_GERUND = r"(?!\w*(?:thing|string)\b)\w{2,}ing\b"
 _ENGLISH = (
     r"(?<!\bor )not(?!(?-i: NULL| EXISTS))|not(?<=or not)(?= (?!the\b|an?\b|to\b|it\b)\w)|\w+n['’]t"
     r"|cannot|(?:do|does|is|ca|wo)nt|never(?:, ever)?|no(?! matter\b| doubt\b|[.,])|(?-i:none)|none of|nobody|nowhere"
@@ -28,8 +30,15 @@ _OTHER_LANGUAGES = (
     r"|inte|ikke|aldrig?|ingen|utan|u[dt]en|nigdy|bez|není|nelze|tidak|bukan|jangan|không|değil\w*"
     r"|не|нет|ни|ні|никогда|никто|нельзя|невозможно|без|δεν|μην|لا|لم|لن|ليس|לא|אין|नहीं"
 )
+_RULES_OUT = (
+    r"instead of|rather than|as opposed to|in (?:place|lieu) of|other than|except(?: for)?(?! that|:)"
+    r"|(?:an)?statt|anstelle|au lieu de|plutôt que|e[mn] (?:vez|lugar) de|invece di|in plaats van|вместо"
+    r"|(?:prevent|prohibit|forbid|preclude|discourage|disallow|exempt|stop|keep|kept|block|bar|ban|protect|restrict)"
+    rf"[npr]?(?:e?[sd]|ing|den)?(?=(?: [^\s,;]+){{0,8}}? from (?:\w+ly |ever )?{_GERUND})"
+)
 _DENIAL = re.compile(
-    rf"(?<![^\W_])(?<![-./])(?:{_ENGLISH}|{_OTHER_LANGUAGES})(?![^\W_]|[-=(/])|\bn['’](?=\w)"
+    rf"(?<![^\W_])(?<![-./])(?:{_ENGLISH}|{_OTHER_LANGUAGES}|(?P<rules_out>{_RULES_OUT}))(?![^\W_]|[-=(/])"
+    r"|\bn['’](?=\w)"
     r"|不(?![同断斷过過仅僅但久少错錯管论論])|[没沒勿]|未(?![来來])|[无無](?![论論线線数數])|非(?!常)|禁止|ไม่",
     re.I,
 )
@@ -39,11 +48,22 @@ _CONJUNCTION = (
     r"|then|instead|rather|otherwise|und|aber|sondern|weil|wenn|et|parce|y|pero|sino|porque|mas|ma|maar|но|а|и"
 )
 _CLAUSE_END = re.compile(
-    rf"[;)—―，；：、]|:(?=\s)|\s[-–]+\s|(?<=\w)--(?=\w)|但|而"
+    r"[;)—―，；：、]|:(?=\s)|\s[-–]+\s|(?<=\w)--(?=\w)|但|而"
     r"|(?<!\bbe)(?<!\bbeen)(?<!^ was)"
-    rf",(?!\d| (?:dass|что|że)\b|(?:(?: [^\s,]+){{1,4}},){{0,8}}(?: [^\s,]+){{0,3}} n?or\b)"
+    r",(?!\d| (?:dass|что|że)\b|(?:(?: [^\s,]+){1,4},){0,8}(?: [^\s,]+){0,3} n?or\b)"
     rf"|(?<=\s)(?:{_CONJUNCTION})(?=[\s,])"
     rf"|(?<=\s)(?:as|before|after|once)(?= (?:the|each|it|they|you|this)(?: \w+){{0,2}} {_AUXILIARY}\b)"
+)
+# Not "they do not block and return at once", where the bare form may be a verb in its own right.
+_DENIES_BARE_VERB = re.compile(
+    r"(?:(?:^|[,:]|\b(?:please|you|but|so))\W*(?:do ?n[o'’]?t|never)|\bto never|\b(?:can['’]t|won['’]t)"
+    r"|\b(?:does|did|must|shall|should|may|can|could|will|would) ?(?:n[o'’]t|never))\Z",
+    re.I,
+)
+_AND_BARE_WORD = re.compile(
+    r"(?<=[^,] )and(?: then)?(?= (?!(?:the|an?|it|its|they|you|we|this|that|these|those|there|all|any|no|not|never"
+    rf"|thus|hence|therefore|just|only|always|{_CONJUNCTION}|\w+(?:[^s\W]s|[^e\W]ed|ly))\b)"
+    rf"(?!(?:[^\s,;]+ ){{0,5}}(?:{_AUXILIARY}(?:not|n['’]t)?)\b))"
 )
 _ASIDE = re.compile(
     r"\([^()]{0,200}\)|（[^（）]{0,200}）|(?<=\bthat )(?:if|when)\b[^,]{1,200},|,[^,;:]{1,40},(?= (?:to|that) )"
@@ -53,19 +73,23 @@ _DENIED_SUBJECT = re.compile(r"(?:No|None|Nothing|Nobody|Neither)(?: [^\s,]+){0,
 _NOT_ONLY = re.compile(r" (?:only|just|nur|seulement|s[oó]lo)\b")
 # "Note that …" and "that no …" open a statement, not a condition or a description.
 _OPENS_SUBCLAUSE = re.compile(
-    r"\b(?:if|when|unless|(?<!note )that(?! (?:not?|none|nothing|nobody|neither|few)\b)|which|who|whose|where)\b"
+    r"\b(?:if|when|whenever|unless|(?<!note )that(?! (?:not?|none|nothing|nobody|neither|few)\b)|which|who|whose|where)\b"
     r"[^,;:]*\Z",
     re.I,
 )
 # "Users without a key", "files not in the list"
 _DESCRIBES_SUBJECT = re.compile(
-    rf"(?:note that )?(?:(?!{_AUXILIARY}\b)\w+ ){{1,3}}(?:without(?! \w+ing\b)|with no|not(?= (?:in|on|\w+ed)\b))", re.I
+    rf"(?:^(?:note that )?|, (?:then )?)(?:(?!{_AUXILIARY}\b|but\b)\w+ ){{1,3}}"
+    r"(?:without(?! \w+ing\b)|with no|not(?= (?:in|on|\w+ed|explicitly)\b))",
+    re.I,
 )
 _ENDS_IN_CONDITION = re.compile(r"\b(?:if|or|when) \Z", re.I)
 _OPENS_RESTRICTION = re.compile(r"(?:\b(?:if|when)(?: \w+){0,5}|(?<!,) (?:that|which|who)(?: \w+)?) ?\Z", re.I)
 _PREPOSITIONS = frozenset(["at", "by", "for", "from", "in", "into", "of", "on", "with"])
 _MAY_BE_VERB = re.compile(rf"\b(?:{_AUXILIARY}|be|to|that|\w+ing)\b")
 _PHRASE_WORDS = 6
+_NOUN_WORDS = 3
+_BEFORE_ACTION = re.compile(rf"(?:.*? from)?? (?:\w+ly |just |ever |by )?(?={_GERUND})")
 _NEXT_VERB = re.compile(r"(?<=\w )(?:(?P<that>that)|is|are|was|were|has|can|may|must|should|will|would)\b")
 _SECOND_HALF = re.compile(r"(?:nor|noch|ni|pas|jamais|rien|aucune?)\b")
 _LIST_UNDER_DENIAL = re.compile(rf"(?:\bnot|\bnever|n['’]t|\bcannot|\bnicht|\bpas):(?:\s*\n{LIST_MARKER}.*)++\Z", re.I)
@@ -75,7 +99,7 @@ _DENIES_VERB = re.compile(
     r"[\s*_`]*(?:(?:\w+ly|also|still|thus|therefore) )?(?:not(?! only)|never|no longer|neither)\b", re.I
 )
 _DENIES_CLAUSE = re.compile(
-    r"\s*(?:\w+ )?(?:(?:by|on|in|under|for|with(?! no (?!version|other))|at|to) (?:no|none of|neither|nobody)\b"
+    r"\s*+(?!or not\b)(?:\w+ )?(?:(?:by|on|in|under|for|with(?! no (?!version|other))|at|to) (?:no|none of|neither|nobody)\b"
     r"(?! (?:extra|cost|charge|more|less))|nowhere\b|neither\b|(?:no longer|no more|not at all|not|never)\W*\Z)"
     r"|['\"”’]? (?:is|was) (?:a myth|untrue|not true|not the case|no longer true)\b"
     r"|\s*(?:pas|jamais|nicht|niet|inte|ikke|keine?[mnrs]?|geen)\b(?! nur)"
@@ -124,20 +148,35 @@ def _governs(sentence: str, denial: re.Match[str], place: int) -> bool:
     if re.search(r"\s\(", between + sentence[place]):
         return False
     rest = between + sentence[place:]
+    if denial["rules_out"]:
+        return _is_ruled_out(rest, len(between))
+    if _DENIES_BARE_VERB.search(sentence, 0, denial.end()) and not _OPENS_SUBCLAUSE.search(before):
+        rest = _AND_BARE_WORD.sub(lambda joint: "_" * len(joint[0]), rest)
     end = _CLAUSE_END.search(rest)
     if end and end.start() <= len(between):
         return False
     is_restriction = denial[0] in ("without", "avoid") or _OPENS_RESTRICTION.search(before)
     if is_restriction and _is_in_closing_phrase(rest[: end.start() if end else None], len(between)):
         return False
-    subject = _DESCRIBES_SUBJECT.match(sentence)
-    if _OPENS_SUBCLAUSE.search(sentence, 0, denial.end()) or (subject and subject.end() == denial.end()):
+    describes_subject = any(found.end() == denial.end() for found in _DESCRIBES_SUBJECT.finditer(sentence))
+    if describes_subject or _OPENS_SUBCLAUSE.search(sentence, 0, denial.end()):
         # In "Files that are not listed are removed", the next verb is the main clause's.
         verb = _NEXT_VERB.search(rest)
         if verb and _ENDS_IN_CONDITION.search(before):  # but in "If no name is given" it is the condition's own
             return len(rest[verb.start() : len(between)].split()) < 2
         return not verb or bool(verb["that"]) or verb.start() > len(between)
     return True
+
+
+def _is_ruled_out(rest: str, place: int) -> bool:
+    """Whether the place in what follows "instead of" or "prevents" is in the action or the thing that they rule out."""
+    ends = [found.start() for found in (_CLAUSE_END.search(rest), _NEXT_VERB.search(rest)) if found]
+    phrase = rest[: min(ends, default=None)]
+    if place >= len(phrase):
+        return False
+    if action := _BEFORE_ACTION.match(phrase):
+        return place < action.end() or not _is_in_closing_phrase(phrase[action.end() :], place - action.end())
+    return len(phrase[:place].split()) < _NOUN_WORDS and not _is_in_closing_phrase(phrase, place)
 
 
 def _is_in_closing_phrase(clause: str, place: int) -> bool:

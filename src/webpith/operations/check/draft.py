@@ -1,4 +1,9 @@
-"""Find a draft's quotations, and the source that each one cites. Pure."""
+"""Find a draft's quotations, and the source that each one cites. Pure.
+
+The draft is cut into blocks. A block quote is one quotation; in any other block, quote marks are paired. A quotation
+takes the citations right behind it, else the nearest in its sentence or block, else a source line below the block or a
+lead-in above it. Searches run on `prose`, the draft with its code blanked out, and the words are taken from `draft`.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -179,11 +184,10 @@ def _run_of_citations(prose: str, position: int, citations: list[Citation]) -> l
     """Those that follow a position with only punctuation between them, unless one opens the next sentence."""
     run = []
     for cited in citations:
-        gap = prose[position : cited.start]
+        if not _JOINT.fullmatch(prose, min(position, cited.start), cited.start):
+            break
         opens_sentence = cited.text and re.search(r"[.!?][\"”]?\s+$", prose[max(position - 2, 0) : cited.start])
-        if not _JOINT.fullmatch(gap) or (
-            opens_sentence and re.match(r"(?:'s)?[ ,]+\w", prose[cited.end : cited.end + 9])
-        ):
+        if opens_sentence and re.match(r"(?:'s)?[ ,]+\w", prose[cited.end : cited.end + 9]):
             break
         run.append(cited)
         position = cited.end
@@ -229,10 +233,9 @@ def _attribution(prose: str, block: _Block) -> tuple[int, list[Citation]]:
         end = last_line
     else:
         for cited in reversed(block.citations):
-            joint = re.search(
-                r"(?:\s*(?:[—–(]|--?|Source:)|\n[ >]*)?\s*$", prose[max(cited.start - 12, 0) : cited.start]
-            )
-            ends_sentence = prose[max(cited.start - 12, 0) : cited.start].rstrip().endswith((".", "!", "?", '"', "”"))
+            before = prose[max(cited.start - 12, 0) : cited.start]
+            joint = re.search(r"(?:\s*(?:[—–(]|--?|Source:)|\n[ >]*)?\s*$", before)
+            ends_sentence = before.rstrip().endswith((".", "!", "?", '"', "”"))
             joint = _NAMED_AUTHOR.search(prose, max(cited.start - 80, block.start), cited.start) or joint
             # A link that ends the last sentence is part of the quoted words.
             is_quoted_link = cited.text and not ends_sentence and joint and not joint[0].strip(" ")
