@@ -56,7 +56,7 @@ class RateLimiter:
             return sorted([*taken, turn])[-max(rate.count for rate in rates) :] if turn - now <= patience else taken
 
         if rates and turn - now <= patience:
-            kept_seconds = max(rate.seconds for rate in rates) + min(patience, _LONGEST_REST)
+            kept_seconds = max(rate.seconds for rate in rates) + min(max(patience, _BOOKED_AHEAD), _LONGEST_REST)
             await self._values.update(f"turns {rates[0].service}", book, kept_seconds)
         return turn - now
 
@@ -83,7 +83,7 @@ class Pace:
         self._host = host
         self._slowed_interval = 0.0
         self._turn = asyncio.Lock()
-        self._last = self._slowed_at = self._paused_until = -math.inf
+        self._slowed_at = self._paused_until = -math.inf
 
     @property
     def interval(self) -> float:
@@ -92,12 +92,15 @@ class Pace:
     async def wait(self) -> float:
         """Returns the `time.monotonic` moment of the turn."""
         async with self._turn:
-            if self.least_interval:
-                await self._limiter.take_turn(self._host, Rate(self._host, 1, self.least_interval))
-            while (delay := max(self._last + self.interval, self._paused_until) - time.monotonic()) > 0:
+            while (delay := await self._try_turn()) > 0:
                 await asyncio.sleep(delay)
-            self._last = time.monotonic()
-            return self._last
+            return time.monotonic()
+
+    async def _try_turn(self) -> float:
+        """Take the turn if it is due, or give the seconds until then. None is booked ahead: the pace may change."""
+        if (pause := self._paused_until - time.monotonic()) > 0 or not self.interval:
+            return pause
+        return await self._limiter.reserve(self._host, [Rate(self._host, 1, self.interval)], patience=0)
 
     def slow_down(self, sent: float, pause: float) -> None:
         now = time.monotonic()
