@@ -122,7 +122,7 @@ def _unavailable(path: Path, error: Exception) -> WebpithError:
 
 
 @contextmanager
-def try_lock(path: Path) -> Iterator[bool]:
+def try_lock(path: Path, failure: Callable[[Path, Exception], WebpithError] = _unavailable) -> Iterator[bool]:
     """Hold a lock file against other threads and processes. Gives False if one of them has it.
 
     The lock is SQLite's, which works on every system and ends with its process, however that ends.
@@ -136,7 +136,7 @@ def try_lock(path: Path) -> Iterator[bool]:
             lock.execute("BEGIN EXCLUSIVE")
         except (sqlite3.Error, OSError) as error:
             if _result_code(error) != sqlite3.SQLITE_BUSY:
-                raise _unavailable(path, error) from error
+                raise failure(path, error) from error
             is_held = False
         yield is_held
 

@@ -3,17 +3,17 @@
 import hashlib
 import os
 import re
-import sqlite3
 import stat
 import unicodedata
 from collections.abc import Container, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from webpith.errors import WebpithError, invalid_argument
 from webpith.printable import one_line
 from webpith.system.settings import Settings
 
+from .database import try_lock
 from .files import write_atomically
 
 _UNSAFE = re.compile(r"[^\w.+=@,-]+")
@@ -141,27 +141,17 @@ class OutputFolder:
 
 @contextmanager
 def locked(root: Path) -> Iterator[Path]:
-    """Hold a folder against other calls, or raise `busy`. Gives its hidden folder, for the caller's own records.
-
-    The lock is SQLite's, which works on every system and ends with its process, however that ends.
-    """
+    """Hold a folder against other calls, or raise `busy`. Gives its hidden folder, for the caller's own records."""
     home = root / ".webpith"
     try:
         home.mkdir(parents=True, exist_ok=True)
         if home.is_symlink() or any(entry.is_symlink() for entry in home.iterdir()):
             raise invalid_argument(f"{home} is a link, or holds one.", "Remove it, or name another `out`.")
-        lock = sqlite3.connect(home / "lock", timeout=0, isolation_level=None)
-    except (OSError, sqlite3.Error) as error:
+    except OSError as error:
         raise write_failed(root, error) from None
-    with closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise write_failed(home / "lock", error) from None
-            message = f"Another call is writing to {root}."
-            raise WebpithError("busy", message, "Wait for it, or name another `out`.") from None
+    with try_lock(home / "lock", write_failed) as is_held:
+        if not is_held:
+            raise WebpithError("busy", f"Another call is writing to {root}.", "Wait for it, or name another `out`.")
         OutputFolder(home).write(".gitignore", b"*\n")
         yield home
 

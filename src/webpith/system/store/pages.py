@@ -114,7 +114,7 @@ class Pages:
         found = await self._database.read(select)
         if found and time.time() - found[1] > 600:  # pruning needs no finer grain, and reads stay free of writes
             touch = "UPDATE pages SET used = ? WHERE id = ?"
-            with suppress(Exception):
+            with suppress(WebpithError):
                 await self._database.write(lambda db: db.execute(touch, (time.time(), found[0].id)))
         return found[0] if found else None
 
