@@ -22,7 +22,7 @@ from rig import DOCS, PYTHON_DOCS, environment, serve_folder
 from webpith import Web
 from webpith.content.html import extract
 from webpith.content.passages import Budget, answer, prepare_entries
-from webpith.system.store.index import PulledPage
+from webpith.system.store.documents import PulledPage
 
 QUESTIONS = [json.loads(line) for line in Path(__file__).with_name("passages_questions.jsonl").open(encoding="utf-8")]
 BUDGET = 4000

@@ -69,6 +69,6 @@ class Runtime:
     def index(self) -> "Index":
         from .system.store.index import Index
 
-        index = Index(self.database, self.settings)
+        index = Index(self.database, self.settings, self.workers)
         self.closing.push_async_callback(index.close)
         return index

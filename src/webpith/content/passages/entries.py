@@ -1,6 +1,7 @@
 """Passages as an index keeps them, and as they compete to answer a question."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
@@ -74,20 +75,31 @@ class Candidate(Struct, gc=False):
 
 def prepare_entries(document: Document) -> Entries:
     """This is the costly part of indexing, so it can run in a worker."""
-    from webpith.content.data.reader import open_data
+    return prepare_all([document])[0]
 
-    from .meaning import Bag, sketch
+
+def prepare_all(documents: Sequence[Document]) -> list[Entries]:
+    """For short pages, sketching them together takes a third of the time."""
+    from .meaning import sketch
+
+    pages = list(map(_entries, documents))
+    vectors = bag_of([entry for page in pages for entry in page]).vectors
+    ends = accumulate(map(len, pages))
+    return [Entries(page, sketch(vectors[end - len(page) : end])) for page, end in zip(pages, ends, strict=True)]
+
+
+def _entries(document: Document) -> list[Entry]:
+    from webpith.content.data.reader import open_data
 
     data = open_data(document)
     passages = list(data.passages()) if data else split(document, _ENTRY_CHARS)
     passages = [passage for passage in passages if not passage.is_bare_heading] or passages
     texts = [passage.readable.strip("\n") for passage in passages]
     found = fields(passages, texts, document.title[:200])
-    entries = [
+    return [
         Entry(terms, own, above, " > ".join(passage.headings) or document.title[:200], passage.anchor, text)
         for passage, text, terms, own, above in zip(passages, texts, *found, strict=True)
     ]
-    return Entries(entries, sketch(Bag(*found).vectors))
 
 
 def bag_of(entries: Sequence[Entry]) -> "Bag":

@@ -73,8 +73,8 @@ _DENIED_SUBJECT = re.compile(r"(?:No|None|Nothing|Nobody|Neither)(?: [^\s,]+){0,
 _NOT_ONLY = re.compile(r" (?:only|just|nur|seulement|s[oó]lo)\b")
 # "Note that …" and "that no …" open a statement, not a condition or a description.
 _OPENS_SUBCLAUSE = re.compile(
-    r"\b(?:if|when|whenever|unless|(?<!note )that(?! (?:not?|none|nothing|nobody|neither|few)\b)|which|who|whose|where)\b"
-    r"[^,;:]*\Z",
+    r"\b(?:if|when|whenever|unless|(?<!note )that(?! (?:not?|none|nothing|nobody|neither|few)\b)"
+    r"|which|who|whose|where)\b[^,;:]*\Z",
     re.I,
 )
 # "Users without a key", "files not in the list"
@@ -99,7 +99,8 @@ _DENIES_VERB = re.compile(
     r"[\s*_`]*(?:(?:\w+ly|also|still|thus|therefore) )?(?:not(?! only)|never|no longer|neither)\b", re.I
 )
 _DENIES_CLAUSE = re.compile(
-    r"\s*+(?!or not\b)(?:\w+ )?(?:(?:by|on|in|under|for|with(?! no (?!version|other))|at|to) (?:no|none of|neither|nobody)\b"
+    r"\s*+(?!or not\b)(?:\w+ )?"
+    r"(?:(?:by|on|in|under|for|with(?! no (?!version|other))|at|to) (?:no|none of|neither|nobody)\b"
     r"(?! (?:extra|cost|charge|more|less))|nowhere\b|neither\b|(?:no longer|no more|not at all|not|never)\W*\Z)"
     r"|['\"”’]? (?:is|was) (?:a myth|untrue|not true|not the case|no longer true)\b"
     r"|\s*(?:pas|jamais|nicht|niet|inte|ikke|keine?[mnrs]?|geen)\b(?! nur)"

@@ -6,7 +6,7 @@ import sqlite3
 from webpith.content.passages import terms
 from webpith.content.passages.words import STOP_WORDS, is_lone_character
 from webpith.operations.query.selection import Selection
-from webpith.system.store.index import POSITION_BITS
+from webpith.system.store.documents import POSITION_BITS
 
 from .matching import ELLIPSIS
 

@@ -26,6 +26,7 @@ MAX_OMISSION = 400
 ELLIPSIS = re.compile(r"[\[(] ?(?:\.\.\.|…|\. \. \.) ?[\])]|\.{3,4}|…+|\. \. \.(?: \.)?")
 
 _ALMOST = 0.99
+_UNLIKE = 0.5  # up to here a place is not worth showing, and its similarity is given as 0
 _MOST_FITS = 100
 _NOTE_MARKS = re.compile(r"\[\^[\w-]+\]|(?<=[.,;:\]\s])\[\d{1,3}\]")  # not the index in argv[1]
 _EDGE_PUNCTUATION = re.compile(r"^[\s,;:]+|^\.(?:\s|\Z)|(?:[,;:。]|(?<!\s)\.){1,3}\Z")  # not the dot of `rm -r .`
@@ -86,7 +87,7 @@ class PageText:
         if fit := _best_fit(self._plain, readings):
             return fit
         nearest = _nearest_of_runs(self._as_shown, readings[0])
-        if nearest.similarity > 0.5 and (fit := _best_fit(self._without_marks, readings)):
+        if nearest.similarity and (fit := _best_fit(self._without_marks, readings)):
             return fit
         if _MARKUP.search(quotation) and (fit := _best_fit(self._with_markup, readings)):
             return fit
@@ -101,7 +102,7 @@ def match_all(markdown: str, quotations: list[str]) -> list[Match]:
 
 
 def _mark_strikes(markdown: str) -> str:
-    if "diff" not in markdown and not _STRIKE_MARKUP.search(markdown):
+    if not any(sign in markdown for sign in ("`diff", "~~", "</del>", "</s>", "</strike>")):
         return markdown
     pieces = []
     for part, is_block in split_fences(markdown):
@@ -191,7 +192,7 @@ def _nearest(page: Tokens, wanted: list[str]) -> Match:
             break  # common words cost most and say least
         for place in places[:500]:
             votes[(place - index) // step] += 1 + 100 // len(places)
-    best, best_place = 0.0, (0, 0)
+    best, best_place = _UNLIKE, None
     words = [token for token in wanted if token[0].isalnum()]
     for bucket, _ in votes.most_common(6):
         around = range(max((bucket - 1) * step, 0), min((bucket + 2) * step + len(wanted), len(page.tokens)))
@@ -212,4 +213,4 @@ def _nearest(page: Tokens, wanted: list[str]) -> Match:
         similarity = min(2 * shared / (len(words) + last - first), _ALMOST)
         if similarity > best:
             best, best_place = similarity, (indexes[first], indexes[last - 1] + 1)
-    return Match(best, whole_sentences(page.text, *page.span(*best_place)) if best else "")
+    return Match(best, whole_sentences(page.text, *page.span(*best_place))) if best_place else Match(0)

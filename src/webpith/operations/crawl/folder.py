@@ -16,7 +16,7 @@ from webpith.content.passages import Entries
 from webpith.printable import one_line
 from webpith.runtime import Runtime
 from webpith.system.net.urls import Url, parse_url
-from webpith.system.store.index import PulledPage
+from webpith.system.store.documents import PulledPage
 from webpith.system.store.output import OutputFolder, digest_of
 from webpith.system.store.versions import FRONT_PAGE
 

@@ -11,7 +11,7 @@ from webpith.document import Document
 from webpith.errors import WebpithError
 from webpith.runtime import Runtime
 from webpith.system.net.urls import parse_url
-from webpith.system.store.index import PulledPage
+from webpith.system.store.documents import PulledPage
 from webpith.system.store.output import OutputFolder, digest_of
 
 from . import front_matter

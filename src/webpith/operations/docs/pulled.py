@@ -13,7 +13,7 @@ from webpith.operations.query.selection import Selection, on_site, visible
 from webpith.printable import counted, duration
 from webpith.runtime import Runtime
 from webpith.system.net.urls import Url, parse_url
-from webpith.system.store.index import POSITION_BITS
+from webpith.system.store.documents import POSITION_BITS
 from webpith.system.store.versions import page_key
 
 from .findings import Findings

@@ -12,7 +12,7 @@ from webpith.content.passages.entries import Entry
 from webpith.content.passages.meaning import DIMENSIONS, Floats, nearest
 from webpith.content.passages.scoring import query_vector, rarity_in_collection
 from webpith.content.passages.words import Query, is_lone_character, terms
-from webpith.system.store.index import ENTRY_COLUMNS, POSITION_BITS
+from webpith.system.store.documents import ENTRY_COLUMNS, POSITION_BITS
 
 from .selection import Selection
 

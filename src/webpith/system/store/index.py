@@ -3,7 +3,8 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,20 +13,21 @@ from msgspec.structs import replace
 
 from webpith.call import Call
 from webpith.content.addresses import without_tracking
-from webpith.content.passages import Entries, prepare_entries
+from webpith.content.passages import Entries
+from webpith.content.passages.entries import prepare_all
+from webpith.document import Document
 from webpith.errors import WebpithError
 from webpith.system.settings import Settings
+from webpith.system.workers.pool import Workers
 
 from . import documents
 from .database import Database, try_lock
-from .documents import ENTRY_COLUMNS, POSITION_BITS, PulledPage
+from .documents import PulledPage
 from .pages import decode_snapshot
 from .versions import Version, cached_versions, current_versions, page_key
 
-__all__ = ["ENTRY_COLUMNS", "POSITION_BITS", "Index", "PulledPage", "SavedCopy"]
-
 _CATCH_UP_SECONDS = 20
-_CATCH_UP_BATCH = 16
+_BATCH_BYTES = 500_000
 _IN_FOLDER = "folder = ? AND url = ?"
 _CACHED = "folder = '' AND digest = ?"
 
@@ -47,10 +49,11 @@ class Index:
     A pull writes its pages here itself. Fetches do not, to stay quick: `catch_up` brings in what they saved.
     """
 
-    def __init__(self, cache: Database, settings: Settings) -> None:
+    def __init__(self, cache: Database, settings: Settings, workers: Workers) -> None:
         self.scope = settings.project
         self.database = Database(cache.path.with_name("index.sqlite"), documents.MIGRATIONS)
         self._cache = cache
+        self._workers = workers
 
     async def close(self) -> None:
         await self.database.close()
@@ -167,13 +170,7 @@ class Index:
         while not must_stop():
             with try_lock(self.database.path.with_name("index.lock")) as is_held:
                 if is_held:
-                    waiting = await self._waiting(pulled_only)
-                    for done in range(0, len(waiting), _CATCH_UP_BATCH):
-                        if must_stop():
-                            return len(waiting) - done
-                        call.report("saved pages", "indexing", done, len(waiting))
-                        await self._index_cached(waiting[done : done + _CATCH_UP_BATCH])
-                    return 0
+                    return await self._index_all(await self._waiting(pulled_only), call, must_stop)
             await asyncio.sleep(0.05)
         return len(await self._waiting(pulled_only))
 
@@ -216,24 +213,43 @@ class Index:
 
         await self.database.delete_each(delete, list(values))
 
-    async def _index_cached(self, versions: list[Version]) -> None:
+    async def _index_all(self, versions: list[Version], call: Call, must_stop: Callable[[], bool]) -> int:
+        """Every core prepares a batch, while one more is being written. Returns how many pages are left."""
+        left, isolate = deque(versions), sum(version.size for version in versions) > 4 * _BATCH_BYTES
+
+        async def take_batches() -> None:
+            while left and not must_stop():
+                call.report("saved pages", "indexing", len(versions) - len(left), len(versions))
+                batch, size = [], 0
+                while left and size < _BATCH_BYTES:
+                    size += left[0].size
+                    batch.append(left.popleft())
+                await self._index_cached(batch, isolate=isolate)
+
+        await Call().run_all((take_batches() for _ in range(self._workers.cores + 1)), None)
+        return len(left)
+
+    async def _index_cached(self, versions: list[Version], *, isolate: bool) -> None:
         query = "SELECT snapshot FROM pages JOIN snapshots USING (number) WHERE id = ?"
         rows = await self._cache.read(
             lambda db: [(v, blob) for v in versions for (blob,) in db.execute(query, (v.id,))]
         )
-        pages = await asyncio.to_thread(lambda: [(version, _cached_page(version, blob)) for version, blob in rows])
+        prepared = await self._workers.run(_entries_of, [blob for _, blob in rows], isolate=isolate)
 
         def work(connection: sqlite3.Connection) -> None:
-            for version, page in pages:
+            for (version, _), entries in zip(rows, prepared, strict=True):
+                page = PulledPage(version.url, version.path, version.id, entries, is_partial=version.is_partial)
                 documents.delete(connection, documents.numbers(connection, _CACHED, [(version.id,)]))
                 documents.add(connection, "", page, version.scope, version.checked)
 
         await self.database.write(work)
 
 
-def _cached_page(version: Version, blob: bytes) -> PulledPage:
-    entries = Entries()
-    with suppress(sqlite3.DatabaseError):  # one damaged page must not hide the others
-        if not (snapshot := decode_snapshot(blob)).is_binary:
-            entries = prepare_entries(snapshot.document)
-    return PulledPage(version.url, version.path, version.id, entries, is_partial=version.is_partial)
+def _entries_of(snapshots: list[bytes]) -> list[Entries]:
+    def document(blob: bytes) -> Document:
+        with suppress(sqlite3.DatabaseError):  # one damaged page must not hide the others
+            if not (snapshot := decode_snapshot(blob)).is_binary:
+                return snapshot.document
+        return Document(markdown="")
+
+    return prepare_all(list(map(document, snapshots)))

@@ -20,6 +20,7 @@ class Version(Struct, gc=False):
     id: str
     path: str
     scope: str
+    size: int
     checked: float
     asked: str
     """The `page_key` of the URL that was asked for."""
@@ -43,19 +44,16 @@ def page_key(address: str) -> str:
 
 def cached_versions(connection: sqlite3.Connection) -> list[Version]:
     """Those of every project: whole pages before partial ones, and each newest first."""
-    columns = "id, path, scope, checked, url, final_url, variant, via, withdrawn"
+    columns = "id, path, scope, size, checked, url, final_url, variant, via, withdrawn"
     rows = connection.execute(f"SELECT {columns} FROM pages WHERE url LIKE 'http%'")
     versions = []
-    for page_id, path, scope, checked, url, final_url, variant, via, withdrawn in rows:
+    for page_id, path, scope, size, checked, url, final_url, variant, via, withdrawn in rows:
         asked = page_key(url)
         page = asked if final_url == url else page_key(final_url)
         is_partial = via == "archive" or any(mark in variant for mark in PARTIAL_MARKS)
         is_redirect = asked != page and via in ("http", "browser")
-        versions.append(
-            Version(
-                page_id, path, scope, checked, asked, page, final_url, via, is_partial, is_redirect, bool(withdrawn)
-            )
-        )
+        flags = is_partial, is_redirect, bool(withdrawn)
+        versions.append(Version(page_id, path, scope, size, checked, asked, page, final_url, via, *flags))
     return sorted(versions, key=lambda version: (version.is_partial, -version.checked))
 
 
