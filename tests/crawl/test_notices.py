@@ -105,6 +105,24 @@ async def test_a_lone_notice_is_found_if_it_is_long_or_its_page_was_tiny(site, p
     assert noticed(await pull(), site) == set(paths[1:]) and files() == before
 
 
+APOLOGY = (
+    "Since early this morning our hosting provider has had trouble in one of its data centres, and our engineers are "
+    "moving everything to another region. None of your projects or files were harmed. Updates are posted every hour. "
+) * 6
+
+
+@pytest.mark.parametrize(
+    ("title", "menu", "lands"),
+    [("A word from us", ["/docs/"], False), ("A word from us", ["/docs/", "/docs/bent"], True), ("Bald", [], True)],
+)
+async def test_a_lone_long_text_is_withheld_if_title_subject_and_menu_all_went(site, pull, files, title, menu, lands):
+    publish(site)
+    await pull()
+    site["/docs/bald"] = html(title, APOLOGY, menu)
+    assert ((await pull()).succeeded, "engineers" in files()["bald.md"]) == (lands, lands)
+    assert [await pull(), await pull()][-1].succeeded and "engineers" in files()["bald.md"]
+
+
 @pytest.mark.parametrize("text", ["Przerwa techniczna.", "Down for maintenance. {}"])
 async def test_a_notice_is_found_inside_a_frame_that_only_its_section_has(site, pull, files, text):
     paths, frame = publish(site, 7), f"<p>{prose('frame', 150)}</p>"

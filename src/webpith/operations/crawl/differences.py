@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Struct
 
-from webpith.content.passages.words import terms
+from webpith.content.passages.words import STOP_WORDS, terms
 from webpith.printable import one_line
 from webpith.system.store.output import digest_of
 
@@ -27,6 +27,7 @@ Pairs = Counter[tuple[str, str]]
 _COMPARED_CHARS = 200_000
 _PHRASE_CHARS = 10_000
 _SAMPLE = 128
+_MAIN_TERMS = 20
 # Lengths, in terms.
 _TINY, _SHORT, _LONGEST_NOTICE = 40, 150, 400
 
@@ -58,6 +59,8 @@ class Difference(Struct, kw_only=True):
     keeps_title: bool
     is_collapse: bool
     """What is left is so little, or so marked by a request's id, that it may be a notice."""
+    is_unrelated: bool = False
+    """It has lost its title, and most of the terms that said what it was about."""
     has_notice_phrase: bool
     gained_hash: str
     """Of the new lines, ids and all. A date that has merely changed, as in a footer, makes no line new."""
@@ -95,6 +98,7 @@ class _Boilerplate:
         self.lines = {line for page in pages for line in page.body.splitlines()}
         counts = Counter(pair for page in pages for pair in page.pairs)
         self._pairs = {pair for pair, count in counts.items() if count >= min(len(pages), 2)}
+        self.terms = {term for _, term in self._pairs}
 
     def removed_from(self, pairs: Pairs) -> Pairs:
         return Counter({pair: count for pair, count in pairs.items() if pair not in self._pairs})
@@ -155,10 +159,18 @@ def _of_change(page: Versions, boilerplate: _Boilerplate) -> Difference | None:
         new_title=title,
         keeps_title=keeps_title,
         is_collapse=is_collapse,
+        is_unrelated=not keeps_title and _has_lost_subject(before, after, boilerplate),
         has_notice_phrase=reads_like_notice and gained.total() <= longest_notice,
         gained_hash=digest_of("\n".join(new.lines_not_in(old)).encode()),
         excerpt=one_line(new.whole.lstrip("# "), 80),
     )
+
+
+def _has_lost_subject(before: Pairs, after: Pairs, boilerplate: _Boilerplate) -> bool:
+    """A rewrite changes the sentences, but goes on using the terms that the page used most and others do not."""
+    uses = Counter(term for _, term in before.elements() if term not in STOP_WORDS and term != "0")
+    main = sorted(uses, key=lambda term: (term in boilerplate.terms, -uses[term]))[:_MAIN_TERMS]
+    return 3 * len({term for _, term in after}.intersection(main)) < len(main)
 
 
 def _keeps_most_lines(old: _Text, new: _Text, boilerplate: _Boilerplate) -> bool:

@@ -1,10 +1,11 @@
 """Tell a site's failure from a change to its pages. Pure.
 
 A notice (maintenance, a rate limit, a login form, "not found" with status 200) comes in place of a page's text. One
-page gives it away by collapsing into a few words. Several give it away by becoming alike, where they used to differ.
+page gives it away by collapsing into a few words, or by losing its title, subject and menu at once. Several give it
+away by becoming alike, where they used to differ.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ _ALIKE = 0.5
 _KEYS = 6
 _GROUPS_A_KEY = 8
 _NEW_PAGES = 3  # with no old text to go by, it takes this many
+_FOREIGN_PAGES = 3  # more of them, unless they are alike, are a site that was written anew
 
 
 class Notice(Struct):
@@ -26,13 +28,15 @@ class Notice(Struct):
     """How many other pages show it too."""
 
 
-def find_notices(differences: Sequence[Difference]) -> list[Notice]:
+def find_notices(differences: Sequence[Difference], without_menu: Collection[str]) -> list[Notice]:
+    """`without_menu` has those of the unrelated pages that link to no other page of the site."""
+    foreign = without_menu if len(without_menu) <= _FOREIGN_PAGES else ()
     found = []
     for group in _alike(differences):
         changed = [member for member in group if not member.is_new]
         if _have_converged(changed) or _is_repeated_notice(group):
             found += [Notice(member, len(group) - 1) for member in group]
-        elif suspect := [member for member in changed if member.is_collapse or member.has_notice_phrase]:
+        elif suspect := [page for page in changed if page.is_collapse or page.has_notice_phrase or page.url in foreign]:
             titles = {member.new_title for member in suspect}
             found += [Notice(member, len(suspect) - 1) for member in suspect]
             found += [Notice(member, len(suspect)) for member in group if member.is_new and member.new_title in titles]

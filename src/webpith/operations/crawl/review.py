@@ -57,11 +57,12 @@ class Review:
     async def judge(self) -> Verdict:
         crawler, verdict = self._crawler, self._verdict
         differences = await self._compare(self._changed())
-        notices = find_notices(differences)
+        without_menu = {page.url for page in differences if page.is_unrelated and not await self._has_menu(page.url)}
+        notices = find_notices(differences, without_menu)
         # New pages are only compared where one may be a notice, as there can be very many.
         if new := self._new(self._folder.staged if notices else self._folder.with_notice_phrase):
             differences += await self._compare(new)
-            notices = find_notices(differences)
+            notices = find_notices(differences, without_menu)
         if self._has_new_selectors:  # so pages are expected to shrink
             notices = [notice for notice in notices if notice.others or notice.difference.has_notice_phrase]
         is_down = self._is_start_down(notices)
@@ -118,6 +119,12 @@ class Review:
 
         jobs = (compare(urls[start : start + _PAGES_A_JOB]) for start in range(0, len(urls), _PAGES_A_JOB))
         return [difference for found in await asyncio.gather(*jobs) for difference in found]
+
+    async def _has_menu(self, url: str) -> bool:
+        """A link to the start does not count: a notice often has that one."""
+        read = await self._state.earlier(url)
+        links = set(read.visit.links if read else ()) - {url, *self._crawler.start_pages}
+        return not links.isdisjoint(self._state.pages)
 
     def _is_start_down(self, notices: list[Notice]) -> bool:
         """The start page shows a notice, and no other page of the folder was read to show that the site is up."""
