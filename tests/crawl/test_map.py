@@ -56,6 +56,12 @@ async def test_a_large_site_shows_some_of_every_section_and_a_query_ranks(site, 
     assert (await web.map(site.url, exclude="blog")).total == 403
 
 
+async def test_an_index_of_dead_sitemaps_costs_a_bounded_number_of_requests_and_notes(site, web, page):
+    site["/"], site["/sitemap.xml"] = page("Home"), sitemap((f"/gone-{n}.xml" for n in range(5000)), "sitemap")
+    found = await web.map(site.url, timeout=300)
+    assert len(site.requests) < 1010 and len(found.notes) < 10 and "1,000 is the limit" in found.notes[-2]
+
+
 async def test_only_the_start_page_is_reported_as_that(site, web, page):
     site["*"] = page("Alone")
     found = await web.map(site.url)

@@ -58,7 +58,7 @@ def ranked(pages: Sequence[MappedPage], paths: Sequence[str], query: str) -> lis
 def _fit(term: str, word: str) -> float:
     """Addresses abbreviate: auth, config, install."""
     is_prefix = min(len(term), len(word)) >= _PREFIX_CHARS and (term.startswith(word) or word.startswith(term))
-    return 1.0 if term == word else 0.6 * is_prefix
+    return 1.0 if term == word else 0.6 if is_prefix else 0.0
 
 
 def spread(pages: Sequence[MappedPage], limit: int) -> list[MappedPage]:

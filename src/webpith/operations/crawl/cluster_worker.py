@@ -67,7 +67,8 @@ class _Pull:
             return redirect if redirect and error.code == "out_of_scope" else error
 
 
-_pulls: dict[str, _Pull] = {}
+_pulls: dict[str, _Pull] = {}  # by the coordinator's name
+_starting = threading.Lock()
 
 
 def describe() -> tuple[str, int]:
@@ -78,7 +79,9 @@ def read_batch(name: str, settings: bytes, requests: bytes) -> list[Reading | Re
     from distributed import secede
 
     async def read_all() -> list[Reading | Redirect | WebpithError]:
-        pull = _pulls.get(name) or _pulls.setdefault(name, _Pull(msgspec.msgpack.decode(settings, type=Settings)))
+        if name not in _pulls:
+            _pulls[name] = _Pull(msgspec.msgpack.decode(settings, type=Settings))
+        pull = _pulls[name]
         if pull.idle:
             pull.idle.cancel()
         pull.idle = loop.call_later(_IDLE_SECONDS, release, name)
@@ -101,9 +104,6 @@ def release(name: str) -> None:
 
     if name in _pulls:
         asyncio.run_coroutine_threadsafe(close(), _loop())
-
-
-_starting = threading.Lock()
 
 
 @cache

@@ -90,7 +90,8 @@ class Crawler:
             if self.left:
                 return
             self._call.report(folder, "sitemaps", len(self.reached), len(self.reached))
-            async for source, links in self._discovery.for_pull(parse_url(folder), lonely=len(self.reached) == 1):
+            lists = self._discovery.for_pull(parse_url(folder), with_llms_txt=len(self.reached) == 1)
+            async for source, links in lists:
                 self.frontier.offer(links, QueuedLink("", 1, source))
                 await self._drain()
                 if self.left:

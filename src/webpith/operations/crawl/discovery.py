@@ -19,6 +19,7 @@ MAX_SITEMAPS = 1000
 
 _LIST_BYTES = 10 * 1024 * 1024
 _AT_ONCE = 4
+_NAMED_FAULTS = 5
 
 
 class Discovery:
@@ -29,6 +30,7 @@ class Discovery:
         self._runtime = runtime
         self._hosts = hosts
         self._asked: set[str] = set()
+        self._faults = 0
 
     def afresh(self) -> "Discovery":
         """For a look at the lists that leaves them unread by this one."""
@@ -47,11 +49,11 @@ class Discovery:
         except WebpithError as error:
             return error.code != "not_found"
 
-    async def for_pull(self, folder: Url, *, lonely: bool) -> AsyncIterator[tuple[str, list[str]]]:
+    async def for_pull(self, folder: Url, *, with_llms_txt: bool) -> AsyncIterator[tuple[str, list[str]]]:
         """llms.txt mostly names twins of pages, so it is only for a site whose start page leads nowhere."""
         async for source, links in self.sitemaps(folder):
             yield source, links
-        if lonely:
+        if with_llms_txt:
             yield folder.origin + "/llms.txt", [link.url for link in await self.llms_txt(folder)]
 
     async def sitemaps(self, folder: Url) -> AsyncIterator[tuple[str, list[str]]]:
@@ -64,8 +66,8 @@ class Discovery:
         waiting = deque((url, True) for url in declared)
         waiting += [(url, False) for url in _places(folder, "sitemap.xml")]
         spares = [] if declared else _parsed(["/sitemap_index.xml", "/sitemap.xml.gz"], folder)
-        count = 0
-        while waiting or (spares and not count):
+        requests, has_found = 0, False
+        while waiting or (spares and not has_found):
             waiting = waiting or deque([(spares.pop(0), False)])
             batch = [waiting.popleft() for _ in range(min(_AT_ONCE, len(waiting)))]
             replies = await asyncio.gather(*(self._get(url, MAX_SITEMAP_BYTES, is_named) for url, is_named in batch))
@@ -74,15 +76,16 @@ class Discovery:
                     continue
                 isolate = len(response.body) > 500_000
                 sitemap = await self._runtime.workers.run(read_sitemap, response.body, response.url, isolate=isolate)
-                count += bool(sitemap.pages or sitemap.children)
+                has_found = has_found or bool(sitemap.pages or sitemap.children)
                 if sitemap.fault and (is_named or sitemap.pages):
-                    self.notes.append(f"The sitemap {one_line(url.href, 120)} {sitemap.fault}.")
+                    self._note_fault(f"The sitemap {one_line(url.href, 120)} {sitemap.fault}.")
                 children = [c for c in _parsed(sitemap.children, url) if same_site(c, url) or same_site(c, folder)]
                 # Those named after the section come first: time may run out on a large site.
                 children.sort(key=lambda child: -len(words.intersection(re.findall(r"[^\W_]+", child.path))))
                 waiting += [(child, True) for child in children]
                 yield url.href, sitemap.pages
-            if count >= MAX_SITEMAPS and waiting:
+            requests += len(batch)
+            if requests >= MAX_SITEMAPS and waiting:
                 self.notes.append(f"{len(waiting):,} more sitemaps were not read: {MAX_SITEMAPS:,} is the limit.")
                 return
 
@@ -105,8 +108,13 @@ class Discovery:
             return await self._hosts.get(url, max_bytes, None if is_named else self._hosts.admit)
         except WebpithError as error:
             if is_named or error.failure.retryable:
-                self.notes.append(f"{one_line(url.href, 120)} was not read. {error.failure.message}")
+                self._note_fault(f"{one_line(url.href, 120)} was not read. {error.failure.message}")
             return None
+
+    def _note_fault(self, note: str) -> None:
+        self._faults += 1
+        if self._faults <= _NAMED_FAULTS + 1:
+            self.notes.append(note if self._faults <= _NAMED_FAULTS else "More of the site's lists could not be read.")
 
 
 def _places(folder: Url, name: str) -> list[Url]:

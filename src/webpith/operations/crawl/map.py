@@ -70,7 +70,7 @@ class _Survey:
         self._discovery = Discovery(runtime, self._hosts)
         self._found: dict[Source, dict[str, str]] = {source: {} for source in _SOURCE_ORDER}
         self._likely_assets: dict[str, tuple[Source, Url, str]] = {}
-        self._elsewhere = 0
+        self._has_pages_elsewhere = False
         self._notes: list[str] = []
         self._is_finished = False
 
@@ -99,8 +99,8 @@ class _Survey:
         for source, found in self._found.items():
             for address, title in found.items():
                 address = twin_of(address, known) or address
-                if address.endswith("/index.html") and address[:-10] in known:
-                    address = address[:-10]
+                if address.endswith("/index.html") and (folder := address.removesuffix("index.html")) in known:
+                    address = folder
                 page = pages.setdefault(address, MappedPage(address, title, "", []))
                 page.title = page.title or title
                 if source not in page.sources and "start" not in page.sources:
@@ -119,7 +119,7 @@ class _Survey:
             notes.append(
                 "No sitemap or llms.txt lists these pages: only the start page's links are known. A pull finds more."
             )
-        if self._elsewhere and site_map.total < 10:
+        if self._has_pages_elsewhere and site_map.total < 10:
             notes.append("The site has pages outside this folder or the patterns: scope=host covers all of it.")
         if len(self._found["sitemap"]) >= MAX_MAPPED:
             notes.append(f"Only the first {MAX_MAPPED:,} pages of the sitemaps were counted: map a section.")
@@ -180,7 +180,7 @@ class _Survey:
             if not (url := self._scope.locate(link.url)) or reason_to_skip(url):
                 continue
             if not self._scope.holds(url):
-                self._elsewhere += not looks_like_asset(url)
+                self._has_pages_elsewhere |= not looks_like_asset(url)
             elif looks_like_asset(url) and source != "sitemap":  # a sitemap lists pages
                 self._likely_assets.setdefault(url.page_address, (source, url, link.title))
             else:
