@@ -139,7 +139,7 @@ async def test_the_limit_and_the_size_of_a_tool_reply(site):
 async def test_the_command(web, site):
     [page] = await web.fetch(site.add("/a", RETRIES))
     printed = run_command("query", "failed", "delivery").stdout
-    assert printed.startswith(f"[1] Retries > Limits\n{page.url}#cap | {page.path}\n")
+    assert printed.startswith(f"[1] Retries > Limits\n{page.url}#cap | {page.path}\n\nThe relay retries")
     assert json.loads(run_command("query", "delivery", "--json").stdout)["results"][0]["url"] == page.url
 
 

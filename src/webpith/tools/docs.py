@@ -9,7 +9,7 @@ from webpith.operations.docs.results import DocsPassage
 from webpith.operations.query.results import Pointer
 from webpith.printable import one_line
 
-from .passages import BriefLinks, render_pointers, short_heading
+from .passages import BriefLinks, render_pointers, short_heading, without_heading
 from .spec import Reply, Tool, most_that_fit, reply_limit, untrusted
 
 if TYPE_CHECKING:
@@ -21,17 +21,9 @@ def render_answer(passages: list[DocsPassage], pointers: list[Pointer]) -> str:
     parts = []
     for (heading, source), section in groupby(passages, lambda passage: (passage.heading, passage.source)):
         label = short_heading(heading, 3)
-        texts = [_without_heading(passage.text, label) for passage in section]
+        texts = [without_heading(passage.text, label) for passage in section]
         parts += [f"## {label}\n{one_line(source, 500)}", "\n\n[…]\n\n".join(texts)]
     return "\n\n".join([*parts, render_pointers(pointers)]).rstrip()
-
-
-def _without_heading(text: str, label: str) -> str:
-    from webpith.content.markdown.text import plain_text
-
-    opening, _, rest = text.partition("\n\n")
-    repeats_label = opening.startswith("#") and label.endswith(" ".join(plain_text(opening).split()))
-    return rest if rest and repeats_label else text
 
 
 async def _run(runtime: "Runtime", options: DocsOptions, call: Call) -> Reply:

@@ -59,6 +59,14 @@ def render_pointers(pointers: list[Pointer]) -> str:
     return "\n".join(["Next best:", *lines]) if lines else ""
 
 
+def without_heading(text: str, label: str) -> str:
+    from webpith.content.markdown.text import plain_text
+
+    opening, _, rest = text.partition("\n\n")
+    repeats_label = opening.startswith("#") and label.endswith(" ".join(plain_text(opening).split()))
+    return rest if rest and repeats_label else text
+
+
 def short_heading(path: str, depth: int) -> str:
     """The last headings of a path, with any mark that stands before it. `a.B > a.B.c` is just `a.B.c`."""
     mark, _, rest = path.partition("] ") if path.startswith(_MARKS) else ("", "", path)

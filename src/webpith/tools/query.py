@@ -7,7 +7,7 @@ from webpith.operations.query.options import QueryOptions
 from webpith.operations.query.results import Pointer, SavedPassage
 from webpith.printable import one_line
 
-from .passages import BriefLinks, render_pointers
+from .passages import BriefLinks, render_pointers, without_heading
 from .spec import Reply, Tool, most_that_fit, reply_limit, untrusted
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ def render_passages(passages: list[SavedPassage], pointers: list[Pointer]) -> st
         if passage.path not in named:
             source += f" | {passage.path}"
             named.add(passage.path)
-        parts.append(f"[{number}] {one_line(passage.heading, 300)}\n{source}\n\n{passage.text}")
+        label = one_line(passage.heading, 300)
+        parts.append(f"[{number}] {label}\n{source}\n\n{without_heading(passage.text, label)}")
     return "\n\n".join([*parts, render_pointers(pointers)]).rstrip()
 
 
