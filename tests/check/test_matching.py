@@ -219,6 +219,7 @@ def test_an_honest_part_passes(case):
         ("```diff\n-retries = 3\n+retries = 5\n```", "retries = 3", False),
         ("```diff\n-retries = 3\n+retries = 5\n```", "-retries = 3 +retries = 5", True),
         ("```diff\n-retries = 3\n+retries = 5\n```", "retries = 5", True),
+        (r"Any of the *refs/\** cases is in **~/.git** too.", "the refs/* cases is in ~/.git too", True),
         ("Write `~~a b~~` to strike it.", "a b", True),
     ],
 )

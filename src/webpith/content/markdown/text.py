@@ -9,6 +9,7 @@ from .links import drop_links
 
 _TABLE_RULE = pattern(r"(?=.*\|)(?=.*-)[ |:-]+")
 _CLOSING_FENCE = pattern(r"[ \t>]*(?:`{3,}|~{3,})\s*")
+_EMPHASISED = r"(?:[^*~\\\n]|\\.|~(?!~)|\*(?!\*)[^*\n]{1,200}\*)"
 _HELD = "\ue000"
 
 
@@ -40,9 +41,7 @@ def _without_markup(prose: str) -> str:
     text = re.sub(r"<((?:https?|mailto):[^<>\s]+)>", r"\1", "\n".join(lines))
     # Between letters or digits, as in 2*3*4, a single star is far more often a sign than emphasis.
     for mark in (r"\*\*", r"(?:(?<![A-Za-z0-9])\*|\*(?![A-Za-z0-9]))", "~~"):
-        text = re.sub(
-            rf"(?<![\\*]){mark}(?=\S)((?:[^*~\n]|\*(?!\*)[^*\n]{{1,200}}\*){{1,500}}?)(?<=[^\s\\]){mark}", r"\1", text
-        )
+        text = re.sub(rf"(?<![\\*]){mark}(?=\S)({_EMPHASISED}{{1,500}}?)(?<=\S){mark}", r"\1", text)
     text = re.sub(r"(?<![\w\\])_(?=[^\s_])([^_\n]{1,500})(?<=[^\s\\])_(?!\w)", r"\1", text)
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text)
 
