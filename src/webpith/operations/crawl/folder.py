@@ -17,7 +17,7 @@ from webpith.printable import one_line
 from webpith.runtime import Runtime
 from webpith.system.net.urls import Url, parse_url
 from webpith.system.store.documents import PulledPage
-from webpith.system.store.output import OutputFolder, digest_of
+from webpith.system.store.output import OutputFolder
 from webpith.system.store.versions import FRONT_PAGE
 
 from . import front_matter
@@ -99,7 +99,7 @@ class PulledFolder:
         self.staged.clear()
         for url in gone:
             path = pages.pop(url).path
-            if not self._files.remove(path, self._ours(path, "url", url)):
+            if not self._files.remove(path, _sealed_with("url", url)):
                 self.edited.add(path)
         if gone:
             self.forget_links()
@@ -173,7 +173,7 @@ class PulledFolder:
     def write_extra(self, name: str, fields: Mapping[str, object], body: str) -> str:
         """Write a file that is not a page, and return its path. If someone else's is there, it gets another name."""
         data, path, number = front_matter.seal({"kind": name[1:-3], **fields}, body), name, 1
-        while not self._files.write(path, data, self._ours(path, "kind", name[1:-3])):
+        while not self._files.write(path, data, _sealed_with("kind", name[1:-3])):
             self.edited.add(path)
             number += 1
             path = f"{name[:-3]}~{number}.md"  # no page's name holds a tilde
@@ -200,7 +200,7 @@ class PulledFolder:
         fields: dict[str, object] = {"url": page.url, "title": page.title, "date": page.date}
         extras = {"published": content.published, "private": bool(page.private), "notes": content.notes}
         data = front_matter.seal(fields | {name: v for name, v in extras.items() if v}, content.markdown(point))
-        if not self._files.write(page.path, data, self._ours(page.path, "url", page.url)):
+        if not self._files.write(page.path, data, _sealed_with("url", page.url)):
             self.edited.add(page.path)
         return is_settled
 
@@ -237,11 +237,6 @@ class PulledFolder:
         self._adopted.append(page)
         return page
 
-    def _ours(self, path: str, field: str, value: str) -> list[str]:
-        data = self._files.read(path)
-        is_ours = data and front_matter.is_sealed(data) and front_matter.parse(data[:50_000])[0].get(field) == value
-        return [digest_of(data)] if data and is_ours else []
-
     def _is_indexed(self, page: HeldPage) -> bool:
         return self._indexed.get(page.url) == page.digest
 
@@ -260,3 +255,8 @@ class PulledFolder:
             if due:
                 await self._runtime.index.put(self.root, due, private)
                 self._indexed.update((page.url, page.digest) for page in due)
+
+
+def _sealed_with(field: str, value: str) -> Callable[[bytes], bool]:
+    """A test for a file that webpith wrote with this field, and that nobody has edited."""
+    return lambda data: front_matter.is_sealed(data) and front_matter.parse(data[:50_000])[0].get(field) == value

@@ -101,13 +101,17 @@ class Bundle:
         for path, data in files.items():
             owned[path] = [*owned.get(path, []), digest_of(data)]
         self._write_manifest()
-        left = [path for path, data in files.items() if not self._folder.write(path, data, owned[path])]
+
+        def write(path: str) -> bool:
+            return self._folder.write(path, files[path], lambda old: digest_of(old) in owned[path])
+
+        left = [path for path in files if not write(path)]
         self._manifest.files = {path: digests if path in left else digests[-1:] for path, digests in owned.items()}
         self._write_manifest()
         return left
 
     def _write_manifest(self) -> None:
-        self._folder.write(_MANIFEST, _json(self._manifest), [digest_of(self._folder.read(_MANIFEST) or b"")])
+        self._folder.write(_MANIFEST, _json(self._manifest), lambda _: True)
 
     def _own_data(self, path: str) -> bytes:
         if self._folder.is_free(path):

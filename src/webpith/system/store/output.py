@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -71,7 +71,7 @@ def digest_of(data: bytes) -> str:
 
 
 class OutputFolder:
-    """Files under one folder, by relative POSIX paths. A file is ours only if its digest is among those `written`."""
+    """Files under one folder, by relative POSIX paths. `is_ours` tells from a file's bytes whether it may go."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -87,13 +87,13 @@ class OutputFolder:
                 return (self.root / path).read_bytes()
         return None
 
-    def write(self, path: str, data: bytes, written: Container[str] = ()) -> bool:
+    def write(self, path: str, data: bytes, is_ours: Callable[[bytes], bool] = lambda _: False) -> bool:
         """False, with nothing touched, if a file of someone else's or an edited one is in the way."""
         if not self.is_free(path):
             present = self.read(path)
             if present == data:
                 return True
-            if present is None or digest_of(present) not in written:
+            if present is None or not is_ours(present):
                 return False
         try:
             write_atomically(self.root / path, data)
@@ -101,10 +101,10 @@ class OutputFolder:
             raise write_failed(self.root / path, error) from None
         return True
 
-    def remove(self, path: str, written: Container[str]) -> bool:
+    def remove(self, path: str, is_ours: Callable[[bytes], bool]) -> bool:
         """Delete a file of ours, and the folders that this empties. False if a file that is not ours stays."""
         present = self.read(path)
-        if present is None or digest_of(present) not in written:
+        if present is None or not is_ours(present):
             return self.is_free(path)
         try:
             (self.root / path).unlink()
