@@ -39,7 +39,10 @@ DENIAL = re.compile(
     r"(?:\b(?:(?<!or )not(?! only| just)|never|no longer|cannot|without)|n[’']t) "
     r"(?=(?:(?!(?:and|but|if|when|unless|until|because|since|so|as|is|are|will|then|which|where|except)\b)[a-z]+ ){5})"
 )
-ANY_DENIAL = re.compile(r"\b(?:not?|nor|never|none|nothing|cannot|without|\w+n[’']t)\b", re.I)
+RULED_OUT = re.compile(r"\b(?:instead of|rather than|prevent\w* (?:\w+ ){1,4}from) (?=[a-z]+ing(?: [a-z]+){4})")
+ANY_DENIAL = re.compile(
+    r"\b(?:not?|nor|never|none|nothing|cannot|without|\w+n[’']t|instead of|rather than|prevent\w*)\b", re.I
+)
 DOUBTFUL = "random cut beside a denial"
 INSIDE_A_NAME = re.compile(r"(?<=[a-z])[-/](?=[a-z])|(?<=\d)\.(?=\d)")
 
@@ -96,6 +99,10 @@ def cut_forms(sentence, chance):
         yield "start behind a denial", denied
         if len(before) > 4:
             yield "denial in a long ellipsis", f"{' '.join(before[:3])} … {denied}"
+    if ruled_out := RULED_OUT.search(sentence):
+        yield "start behind a denial", " ".join(sentence[ruled_out.end() :].split()[:6])
+    if low := re.search(r"^(?:\S+ ){3,}?\d+(?= (?:to|through) \d)", sentence):
+        yield "end inside a flag, path or number", low[0]
     if verb := re.search(r"^(?:\S+ ){2,}?(?:is|are|does|do|will|should|must)(?= not (?!only))", sentence):
         yield "end before a denial", verb[0]
     if cut := INSIDE_A_NAME.search(sentence, 20, len(sentence) - 20):

@@ -24,7 +24,7 @@ def found(draft):
         f'[Another]({B}) disagrees. It says "{Q}", as [the docs]({A}) show.',
         f'[The docs]({A}) are clear. They say "{Q}".',
         f'["{Q}"]({A})',
-        f'"[{Q}]({A})"'.replace(f"[{Q}]({A})", Q) + f' <a href="{A}">the docs of the relay</a>',
+        f'"{Q}" <a href="{A}">the docs of the relay</a>',
         f'It says "{Q}"[^n].\n\n[^n]: The manual, {A}.',
         f'It says "{Q}" [2].\n\n## Sources\n\n1. {B}\n2. [Manual]({A})',
         f'It says "{Q}" [2].\n\n[1] {B}\n[2] Manual. {A}',
@@ -69,7 +69,7 @@ def test_ways_to_cite(draft):
     [
         f'[One]({A}) says "{Q}" while [two]({B}) says "{R}".',
         f'One says "{Q}" [1], two says "{R}" [2].\n\n1. {A}\n2. {B}',
-        f'[One]({A}) says "{Q}." [Two]({B}) says "{R}."'.replace('."', '".'),
+        f'[One]({A}) says "{Q}". [Two]({B}) says "{R}".',
         f"[One]({A}):\n\n> {Q}\n\n[Two]({B}):\n\n> {R}",
         f'> "{Q}" [1]\n> "{R}" [2]\n\n[1]: {A}\n[2]: {B}',
         f"> {Q} [1]\n>\n> {R} [2]\n\n[1]: {A}\n[2]: {B}",

@@ -59,9 +59,8 @@ async def test_scope(site, web, page, files, options, expected):
     report = await web.pull(site.url + "/docs/", out="out", **options)
     assert sorted(name[:-3] for name in files()) == expected.split()
     assert report.stopped == ("max_pages" if "max_pages" in options else None)
-    assert len(
-        [path for path in asked(site) if not path.endswith((".xml", ".txt", ".gz", ".png"))]
-    ) == report.pages or ("scope" in options)
+    requested = [path for path in asked(site) if not path.endswith((".xml", ".txt", ".gz", ".png"))]
+    assert len(requested) == report.pages
 
 
 async def test_a_folder_typed_without_its_slash_or_moved_by_a_redirect(site, web, page, files):

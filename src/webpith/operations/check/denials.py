@@ -31,7 +31,7 @@ _OTHER_LANGUAGES = (
     r"|не|нет|ни|ні|никогда|никто|нельзя|невозможно|без|δεν|μην|لا|لم|لن|ليس|לא|אין|नहीं"
 )
 _RULES_OUT = (
-    r"instead of|rather than|as opposed to|in (?:place|lieu) of|other than|except(?: for)?(?! that|:)"
+    r"instead of|rather than|as opposed to|in (?:place|lieu) of|other than|except(?: for)?(?! that| clause|:)"
     r"|(?:an)?statt|anstelle|au lieu de|plutôt que|e[mn] (?:vez|lugar) de|invece di|in plaats van|вместо"
     r"|(?:prevent|prohibit|forbid|preclude|discourage|disallow|exempt|stop|keep|kept|block|bar|ban|protect|restrict)"
     rf"[npr]?(?:e?[sd]|ing|den)?(?=(?: [^\s,;]+){{0,8}}? from (?:\w+ly |ever )?{_GERUND})"
