@@ -125,6 +125,8 @@ It runs on every system except <Windows and its emulators>.
 Es nutzt einen Pool, statt <jedes Mal neu zu verbinden>.
 The lock prevents other writers from <changing the table>.
 This stops the old worker from ever <reading the queue again>.
+It prevents jobs that are late and old from <writing to the log>.
+It checks first instead of assuming that <the file is there>.
 Guests are barred from <deleting any page>.
 Do not copy the key and <share it with others>.
 Never stop the relay and then <delete its files>.
@@ -186,6 +188,7 @@ It does not exist and <an error is raised>.
 It will not retry and <will raise an error>.
 Do not panic, and <read the log first>.
 <It retries 5 to 10> times.
+It retries 5 <to 10 times>.
 <It sets the limit of 5> to the new value.
 <It needs version 3.8> or later.
 <It tests whether the view is cached> or not.

@@ -1,7 +1,6 @@
 """Flags, paths, names, quantities and ranges, which change their sense when cut or spaced otherwise. Pure."""
 
 import re
-from itertools import chain
 
 from .tokens import UNSPACED, Tokens
 
@@ -27,10 +26,11 @@ _COMPOUND = re.compile(
 )
 _AMOUNT = rf"[-−$€£¥]?\d(?:[.,]?\d)*+(?: ?(?:{_UNIT}))?+"
 _NUMBER = rf"(?:{_AMOUNT}|(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty)\b)"
+# Each group stands where a cut would leave a number without the rest of its range.
 _RANGE = re.compile(
-    rf"(?<!\w)(?:{_NUMBER} (?:(?:up )?to|through|or|out of|[-–]|bis|à|a|до) {_NUMBER}"
-    rf"|(?<=[Bb]etween ){_NUMBER} and {_NUMBER}|{_AMOUNT} or (?:more|fewer|less)\b"
-    rf"|(?:(?<=[Uu]p )to|(?<=[Aa]t )(?:least|most)|(?<=(?:[Mm]ore|[Ll]ess|ewer) )than) {_AMOUNT})"
+    rf"(?<!\w)(?:{_NUMBER}( (?:(?:up )?to|through|or|out of|[-–]|bis|à|a|до) )(?={_NUMBER})"
+    rf"|[Bb]etween {_NUMBER}( and )(?={_NUMBER})|{_AMOUNT}() or (?:more|fewer|less)\b"
+    rf"|(?i:up to|at least|at most|(?:more|less|fewer) than) ()(?={_AMOUNT}))"
 )
 _PATH_SIGNS = frozenset("/\\~$@")
 
@@ -38,8 +38,9 @@ _PATH_SIGNS = frozenset("/\\~$@")
 def splits_compound(text: str, position: int) -> bool:
     """Whether a cut here falls inside `--force-with-lease`, `/srv/build`, `-1`, `10 000 ms`, `5 to 10` or `up to 5`."""
     around = max(position - _REACH, 0), position + _REACH
-    compounds = chain(_COMPOUND.finditer(text, *around), _RANGE.finditer(text, *around))
-    return any(found.start() < position < found.end() for found in compounds)
+    if any(found.start() < position < found.end() for found in _COMPOUND.finditer(text, *around)):
+        return True
+    return any(position in found.span(found.lastindex or 0) for found in _RANGE.finditer(text, *around))
 
 
 def respaces_compound(page: Tokens, first: int, run: Tokens) -> bool:

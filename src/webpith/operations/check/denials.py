@@ -34,7 +34,7 @@ _RULES_OUT = (
     r"instead of|rather than|as opposed to|in (?:place|lieu) of|other than|except(?: for)?(?! that| clause|:)"
     r"|(?:an)?statt|anstelle|au lieu de|plutôt que|e[mn] (?:vez|lugar) de|invece di|in plaats van|вместо"
     r"|(?:prevent|prohibit|forbid|preclude|discourage|disallow|exempt|stop|keep|kept|block|bar|ban|protect|restrict)"
-    rf"[npr]?(?:e?[sd]|ing|den)?(?=(?: [^\s,;]+){{0,8}}? from (?:\w+ly |ever )?{_GERUND})"
+    rf"[npr]?(?:e?[sd]|ing|den)?(?=(?P<object>(?: [^\s,;]+){{0,8}}? from) (?:\w+ly |ever )?{_GERUND})"
 )
 _DENIAL = re.compile(
     rf"(?<![^\W_])(?<![-./])(?:{_ENGLISH}|{_OTHER_LANGUAGES}|(?P<rules_out>{_RULES_OUT}))(?![^\W_]|[-=(/])"
@@ -89,7 +89,7 @@ _PREPOSITIONS = frozenset(["at", "by", "for", "from", "in", "into", "of", "on", 
 _MAY_BE_VERB = re.compile(rf"\b(?:{_AUXILIARY}|be|to|that|\w+ing)\b")
 _PHRASE_WORDS = 6
 _NOUN_WORDS = 3
-_BEFORE_ACTION = re.compile(rf"(?:.*? from)?? (?:\w+ly |just |ever |by )?(?={_GERUND})")
+_ACTION = re.compile(rf" (?:\w+ly |just |ever |by )?{_GERUND}")
 _NEXT_VERB = re.compile(r"(?<=\w )(?:(?P<that>that)|is|are|was|were|has|can|may|must|should|will|would)\b")
 _SECOND_HALF = re.compile(r"(?:nor|noch|ni|pas|jamais|rien|aucune?)\b")
 _LIST_UNDER_DENIAL = re.compile(rf"(?:\bnot|\bnever|n['’]t|\bcannot|\bnicht|\bpas):(?:\s*\n{LIST_MARKER}.*)++\Z", re.I)
@@ -150,7 +150,8 @@ def _governs(sentence: str, denial: re.Match[str], place: int) -> bool:
         return False
     rest = between + sentence[place:]
     if denial["rules_out"]:
-        return _is_ruled_out(rest, len(between))
+        passed = max(denial.end("object") - start, 0)
+        return len(between) <= passed or _is_ruled_out(rest[passed:], len(between) - passed)
     if _DENIES_BARE_VERB.search(sentence, 0, denial.end()) and not _OPENS_SUBCLAUSE.search(before):
         rest = _AND_BARE_WORD.sub(lambda joint: "_" * len(joint[0]), rest)
     end = _CLAUSE_END.search(rest)
@@ -170,14 +171,13 @@ def _governs(sentence: str, denial: re.Match[str], place: int) -> bool:
 
 
 def _is_ruled_out(rest: str, place: int) -> bool:
-    """Whether the place in what follows "instead of" or "prevents" is in the action or the thing that they rule out."""
-    ends = [found.start() for found in (_CLAUSE_END.search(rest), _NEXT_VERB.search(rest)) if found]
-    phrase = rest[: min(ends, default=None)]
-    if place >= len(phrase):
+    """Whether the place in what follows "instead of" or "prevents … from" is in the action or thing that it names."""
+    end, verb = _CLAUSE_END.search(rest), _NEXT_VERB.search(rest)
+    phrase = rest[: end.start() if end else None]
+    if place >= len(phrase) or (verb and not verb["that"] and verb.start() <= place):
         return False
-    if action := _BEFORE_ACTION.match(phrase):
-        return place < action.end() or not _is_in_closing_phrase(phrase[action.end() :], place - action.end())
-    return len(phrase[:place].split()) < _NOUN_WORDS and not _is_in_closing_phrase(phrase, place)
+    is_within_reach = bool(_ACTION.match(phrase)) or len(phrase[:place].split()) < _NOUN_WORDS
+    return is_within_reach and not _is_in_closing_phrase(phrase, place)
 
 
 def _is_in_closing_phrase(clause: str, place: int) -> bool:
