@@ -170,6 +170,16 @@ def test_text_after_a_definition_belongs_to_the_heading_again():
     assert (closing.headings, closing.text.strip()) == (("Relay", "Café & C#"), "Closing words.")
 
 
+def test_a_bold_name_under_its_own_anchor_is_a_definition():
+    text = "# Keywords\n\n**retry on**\n\n**no retry on**\n\nTries again.\n\n**spool** \\<dir>\n\nKeeps them.\n\n# End"
+    anchors = [Anchor(name, text.index(f"**{name}")) for name in ("retry on", "no retry on", "spool")]
+    document = Document(markdown=text, anchors=anchors)
+    assert section(document, "retry on") == "**retry on**\n\n**no retry on**\n\nTries again."
+    assert section(document, "no retry on").endswith("Tries again.")
+    assert section(document, "spool").endswith("Keeps them.")
+    assert split(document)[-2].anchor == "spool"
+
+
 def test_source_has_no_headings():
     document = Document(markdown="# comment\n\ncode\n", verbatim=True)
     assert [passage.headings for passage in split(document)] == [()]

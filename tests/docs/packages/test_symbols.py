@@ -12,7 +12,7 @@ PYTHON = {
 from typing import Annotated, overload
 from ._mixins import Commands
 
-__all__ = ["Client", "LegacyClient", "Server"]
+__all__ = ["Client", "LegacyClient", "Server", "receive", "transmit"]
 
 class Client(Commands):
     """Talks to a relay."""
@@ -36,6 +36,9 @@ class Server:
         """Wait for clients."""
 
 LegacyClient = Client
+_shared = Client("")
+receive = _shared.read
+transmit = _shared.send
 
 class Pool:
     """Holds connections."""
@@ -75,6 +78,8 @@ export declare function make(options: Options): Client""",
         ("Client.send", "relay.Client.send", ["Deliver one message."]),
         ("send()", "relay.Client.send", ["def send(self, message)"]),
         ("`client.read`", "relay.Client.read", ["size: int", "-> str", "Take what has arrived."]),
+        ("relay.receive", "relay.receive", ["Take what has arrived."]),
+        ("relay.transmit", "relay.transmit", ["Deliver one message."]),
         ("Client.post", "relay.Client.post (deprecated)", ["body: str", "`body`: What is delivered."]),
         ("Client.retries", "relay.Client.retries", ["How often a failed delivery"]),
         ("checksum", "relay.checksum", ["data: bytes", "A number that changes"]),
@@ -96,6 +101,7 @@ async def test_another_owners_member_is_not_passed_off(web):
     install_python("relay", "1.0", PYTHON)
     docs = await web.docs("relay", query="Client.listen")
     assert any("No definition of `Client.listen`" in note and "relay.Server.listen" in note for note in docs.notes)
+    assert any("No `relay.listen` was found" in note for note in (await web.docs("relay", query="relay.listen")).notes)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from .compilation import compile_pages
 from .cutting import Passage, split
 from .entries import Candidate, Entries, prepare_entries
 from .lookup import find_section
-from .outlines import opening, outline
+from .outlines import has_sections, opening, outline
 from .paging import window
 from .ranking import coverage, rank, weak_notes
 from .words import Question, terms
@@ -30,6 +30,7 @@ __all__ = [
     "coverage",
     "diff",
     "find_section",
+    "has_sections",
     "opening",
     "outline",
     "prepare_entries",

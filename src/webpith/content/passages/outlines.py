@@ -27,6 +27,10 @@ def outline(document: Document, budget: Budget) -> View:
     return View("\n".join(lines), None, [note])
 
 
+def has_sections(document: Document) -> bool:
+    return bool(find_sections(document, scan(document)))
+
+
 def opening(document: Document, budget: Budget) -> View:
     """The whole page if it fits; else its opening, then an outline of the rest."""
     text = document.markdown

@@ -18,6 +18,7 @@ _MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|(`++)(.+?)\2|\*++|</?(?:a|span|img|co
 _HAS_MARKUP = re.compile(r"[\\`*<\[]")
 # The element that a whole page is put in names no part of it.
 _PAGE_WRAPPER = re.compile(r"__\w+|(?:app|root|page|main|content|container|wrapper|view|[-_])+", re.I)
+_BOLD = re.compile(r"\*\*([^*\n]{1,100})\*\*")
 _OWN_ID = re.compile(r"\{ ?#([\w.:-]+) ?\}$")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 _LONGEST_LINE = 1000
@@ -73,7 +74,7 @@ def find_sections(document: Document, blocks: list[Block]) -> list[Section]:
             section.id = section.id or _id_of(section, above, previous_end)
             heading_end = block.end
         previous_end = block.end
-    for anchor in document.anchors:
+    for anchor in (*document.anchors, *_keywords(text, blocks, anchors)):
         if anchor.start < anchor.end <= len(text) and not anchor.is_page:
             definition = _definition(text, anchor)
             section = found.setdefault(definition.start, definition)
@@ -105,6 +106,23 @@ def _id_of(section: Section, above: list[Anchor], previous_end: int) -> str:
     named = (anchor.id for slug in slugs for anchor in reversed(above) if anchor.id.lower() == slug)
     near = (anchor.id for anchor in above if anchor.start >= previous_end)
     return next(named, "") or next(near, "")
+
+
+def _keywords(text: str, blocks: list[Block], anchors: list[Anchor]) -> list[Anchor]:
+    """A bold name under an anchor of that name begins a definition, which runs to the next one or to a heading."""
+    named = {(anchor.start, slugify(anchor.id)): anchor.id for anchor in anchors if text.startswith("**", anchor.start)}
+    found: list[Anchor] = []
+    is_open = is_described = False
+    for block in blocks if named else ():
+        bold = _BOLD.match(text, block.start)
+        id = bold and named.get((block.start, slugify(plain(bold[1]))))
+        if id and (is_described or not is_open):  # names that stand in a row share a description
+            found.append(Anchor(id, block.start, block.end))
+            is_open, is_described = True, False
+        elif is_open := is_open and not block.level:
+            found[-1] = Anchor(found[-1].id, found[-1].start, block.end)
+            is_described |= not bold or "\n" in text[block.start : block.end] or text[block.end - 1] == "."
+    return found
 
 
 def _definition(text: str, anchor: Anchor) -> Section:

@@ -6,7 +6,7 @@ multiply a large framework's size: it lists its `lineage`, and a lookup walks th
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -129,9 +129,11 @@ class _Linker:
             return self._resolve(owner, name, True)
         if isinstance(owner, Reference):
             return Reference(owner.module, name, owner.package)
-        if owner is None:
-            return None
-        return self.positions.get((self.homes[owner].key, f"{self.symbols[owner].definition.name}.{name}"))
+        for each in () if owner is None else _lineage(owner, self._bases):
+            found = self.positions.get((self.homes[each].key, f"{self.symbols[each].definition.name}.{name}"))
+            if found is not None:
+                return found
+        return None
 
     def _follow(self, reference: Reference) -> _Target:
         target: _Target = self.modules.get(reference.module)
@@ -203,12 +205,7 @@ class _Linker:
                 if isinstance(owner, int) and isinstance(base, int):
                     bases[owner].append(base)
         for position, symbol in enumerate(self.symbols):
-            lineage, pending = dict[int, None](), [position]
-            while pending and len(lineage) < 2 * _LONGEST_CHAIN:
-                if (current := pending.pop()) not in lineage:
-                    lineage[current] = None
-                    pending += reversed(bases[current])
-            symbol.lineage = list(lineage)
+            symbol.lineage = list(_lineage(position, bases.__getitem__))
 
     def _name_inherited(self) -> None:
         """A mixin's methods are known by the class that users meet them on."""
@@ -266,6 +263,15 @@ class _Linker:
                 overridden = (self.members.get((base, name)) for base in self.symbols[symbol.owner].lineage)
                 docs = (self.symbols[at].definition.doc for at in overridden if at is not None)
                 definition.doc = next(filter(None, docs), "")
+
+
+def _lineage(position: int, bases_of: Callable[[int], list[int]]) -> Iterator[int]:
+    seen, pending = set[int](), [position]
+    while pending and len(seen) < 2 * _LONGEST_CHAIN:
+        if (current := pending.pop()) not in seen:
+            seen.add(current)
+            yield current
+            pending += reversed(bases_of(current))
 
 
 def _says_much_more(implementation: Definition, declaration: Definition) -> bool:

@@ -209,7 +209,8 @@ class _Reader:
         if text := _text(value):
             self.strings[name] = text
         doc = inspect.cleandoc(_string(following.value)) if isinstance(following, ast.Expr) else ""
-        if name.startswith("_") and not isinstance(value, ast.Name | ast.Attribute):
+        is_instance = isinstance(value, ast.Call) and not scope  # its methods may be offered as functions
+        if name.startswith("_") and not is_instance and not isinstance(value, ast.Name | ast.Attribute):
             return
         if isinstance(value, ast.Name | ast.Attribute) and not (doc or scope) and isinstance(node, ast.Assign):
             self.module.imports.setdefault(name, Reference(self.module.key, _dotted(value)))
@@ -221,7 +222,7 @@ class _Reader:
         typed = node.annotation if isinstance(node, ast.AnnAssign) else value
         if isinstance(typed, ast.Call) and typed.args and _dotted(typed).endswith("partial"):
             typed = typed.args[0]
-        doc = doc or self._comment_above(node.lineno)
+        doc = doc or ("" if name.startswith("_") else self._comment_above(node.lineno))
         definition = Definition(scope + name, "value", [signature], doc, self.path, node.lineno, [_dotted(typed)])
         definition.private = name.startswith("_")
         self.module.definitions.append(definition)

@@ -84,6 +84,10 @@ def _view(source: ReadPage, options: ViewOptions, budget: Budget) -> View:
         found = passages.find_section(document, name, exact=not options.section)
         if isinstance(found, tuple):
             return _section(source, found, options, budget)
+        if options.section and not passages.has_sections(document):
+            view = _view(source, replace(options, section="", query=options.query or name), budget)
+            view.notes.insert(0, "The page has no sections, so it was searched.")
+            return view
         if options.section:
             view = passages.outline(document, budget)
             nearest = f" Nearest: {'; '.join(clipped(title, 40) for title in found[:4])}." if found else ""

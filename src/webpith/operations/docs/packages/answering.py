@@ -10,7 +10,16 @@ from webpith.content.symbols.linking import PRIVATE, PUBLIC
 
 from .excerpts import excerpts, rank
 from .index.layout import Part, name_parts
-from .index.lookup import OTHER_OWNER, UNKNOWN_OWNER, Match, describe, find_symbols, similar_names, symbol_name
+from .index.lookup import (
+    ENCLOSING,
+    OTHER_OWNER,
+    UNKNOWN_OWNER,
+    Match,
+    describe,
+    find_symbols,
+    similar_names,
+    symbol_name,
+)
 from .index.passages import Found, opening_passages, retrieve
 
 _FULL_DOC = 250
@@ -57,14 +66,18 @@ def answer(
     choice, best = _definition(matches, max_chars), matches[0]
     if best.fit == UNKNOWN_OWNER:
         choice.notes.insert(0, f"Nothing here is called `{name[-2]}`, so this is the likeliest `{name[-1]}`.")
+    elif best.fit == ENCLOSING:
+        choice.notes.insert(0, f"No `{'.'.join(name)}` was found, so this is the likeliest `{name[-1]}`.")
     shown = choice.passages[0]
     room = max_chars - shown.size
     rest = [each for each in candidates if each.source != shown.source and not _repeats(each, shown)]
     about = [each for each in rest if _is_section_on(each, name[-1])]
     if len(best.symbol.definition.doc) < _FULL_DOC and (is_plain_word or not best.symbol.definition.doc):
-        mention = re.compile(rf"\b{re.escape('.'.join(name[-2:]))}\b|[.`]{re.escape(name[-1])}[`(]")
+        qualified = ".".join(name_parts(best.name)[-2:])
+        mention = re.compile(rf"\b{re.escape(qualified)}\b|[.`]{re.escape(name[-1])}[`(]")
         roles = ("guide",) if best.symbol.definition.doc else ("guide", "summary", "detail")
-        about = about or [each for each in rest if each.role in roles and mention.search(each.entry.text)]
+        public = (each for each in rest if each.role in roles and each.visibility == PUBLIC)
+        about = about or [each for each in public if mention.search(each.entry.text)]
     if about and room > _LEAST_ROOM:
         others = best_of(about, min(room, max(max_chars // 2, _LEAST_ROOM)))
         choice.passages += others.passages
