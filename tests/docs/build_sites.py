@@ -78,6 +78,7 @@ SITES = {
     ),
 }
 KEPT = ("*.html", "*search-index.js", "searchindex*", "search_index.json", "objects.inv", "searchdata.js", "all_*.js")
+KEPT += ("assets/search.js", "search.index/root.js", "search.index/name/*", "search.index/entry/*")
 
 
 def main():
@@ -89,7 +90,7 @@ def main():
                     Path(folder, path).write_text(text + "\n")
                 subprocess.run(command, shell=True, cwd=folder, check=True)
                 out = Path(folder, "out")
-                for path in sorted({path for kept in (*KEPT, "assets/search.js") for path in out.rglob(kept)}):
+                for path in sorted({path for kept in KEPT for path in out.rglob(kept)}):
                     archive.writestr(f"{name}/{path.relative_to(out).as_posix()}", path.read_bytes())
 
 

@@ -1,5 +1,6 @@
 """The parsers of sites' indexes take any damage in their stride."""
 
+import base64
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,17 @@ from hypothesis import strategies as st
 from webpith.content.editions import current_version, versions_of
 from webpith.content.passages import Question
 from webpith.content.passages.choice import release_notes_bias
-from webpith.operations.docs.indexes import doxygen, javadoc, llms, mdbook, mkdocs, rustdoc, sphinx, typedoc
+from webpith.operations.docs.indexes import (
+    doxygen,
+    javadoc,
+    llms,
+    mdbook,
+    mkdocs,
+    rustdoc,
+    rustdoc_search,
+    sphinx,
+    typedoc,
+)
 from webpith.operations.docs.indexes.contract import MALFORMED
 from webpith.operations.docs.leads import Sought
 from webpith.operations.docs.manual import version_in
@@ -56,6 +67,24 @@ def test_any_full_copy_is_cut_into_its_own_words(pieces):
 def test_release_notes_rank_low_unless_asked_for(page):
     assert release_notes_bias(ROOT + page, Question("drop a delivery")) < 0
     assert release_notes_bias(ROOT + page, Question("when was drop added")) == 0
+
+
+@pytest.mark.parametrize(
+    ("bitmap", "rows"),
+    [  # as rustdoc wrote them: no rows, a list of rows, and runs of rows
+        ("OjAAAAAAAAA=", []),
+        ("OjAAAAEAAAAAAAkAEAAAAAYABwAMABAAEwAUABUAGAAZABoA", [6, 7, 12, 16, 19, 20, 21, 24, 25, 26]),
+        ("OzAAAAEAABoAAQAAABoA", range(27)),
+    ],
+)
+def test_the_empty_rows_of_rustdocs_index(bitmap, rows):
+    assert rustdoc_search.rows_in(base64.b64decode(bitmap)) == sum(1 << row for row in rows)
+
+
+def test_of_a_long_copy_with_one_heading_only_the_likely_parts_are_cut_up():
+    full = "# Relay\n\n" + "Boats lie in the harbour.\n\n" * 30_000 + "Drop a delivery."
+    found = llms.passages_in(full, ROOT, SOUGHT)
+    assert found[-1].entry.text.endswith("Drop a delivery.") and len(found) < 50
 
 
 def test_a_page_may_be_about_another_history():

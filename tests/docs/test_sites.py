@@ -77,6 +77,7 @@ async def test_a_generators_index_leads_to_the_section(web, builds, generator, s
         ("javadoc/", "drop() signature", None),
         ("javadoc/relay/net/Link.html", "relay.Queue#drop", None),
         ("rustdoc/relay/", "Queue::drop", "2.4.1"),
+        ("rustdoc/relay/", "drop()", "2.4.1"),
         ("doxygen/", "relay::Queue::drop", "2.4.1"),
         ("typedoc/", "`queue.drop`", None),
     ],
@@ -257,7 +258,8 @@ async def test_doxygen_without_a_search_box_is_walked_from_its_menu(web, builds)
     assert "/doxygen/functions_z.html" not in paths(builds)
 
 
-async def test_a_method_that_rustdoc_does_not_list(web, builds):
+async def test_a_method_on_a_rustdoc_site_with_another_kind_of_search_index(web, builds):
+    builds["/rustdoc/search.index/root.js"] = Answer("", 404)
     assert DROP in text(await web.docs(f"{builds.url}/rustdoc/relay/", query="drop()"))
     docs = await web.docs(f"{builds.url}/rustdoc/relay/", query="drop_oldest")
     assert "query=Type::method" in " ".join(docs.notes)

@@ -109,6 +109,8 @@ def _pieces(text: str, block: Block, start: int, end: int, size: int) -> Iterato
             if not between_sentences and furthest == last - 1:
                 break
             stop = between_sentences or stop
+        elif (blank_line := text.rfind("\n\n", first + size // 3, stop)) > 0:
+            stop = blank_line + 2
         elif text[stop - 1] != "\n":
             stop = text.find("\n", stop, furthest) + 1 or stop
         yield start, stop, block

@@ -1,6 +1,7 @@
 """What the readers of indexes are given, and what they give back."""
 
 import re
+import struct
 import zlib
 from collections.abc import Iterable
 
@@ -13,7 +14,7 @@ from webpith.operations.docs.requests import MAX_INDEX_BYTES, SiteRequests
 from webpith.snapshot import Snapshot
 from webpith.system.net.urls import parse_url
 
-MALFORMED = (msgspec.DecodeError, ValueError, LookupError, RecursionError, zlib.error)
+MALFORMED = (msgspec.DecodeError, ValueError, LookupError, RecursionError, struct.error, zlib.error)
 
 
 class Site(Struct):

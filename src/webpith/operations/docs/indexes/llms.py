@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from webpith.content.passages import Candidate, prepare_entries
+from webpith.content.passages import Candidate, chunks, prepare_entries
 from webpith.document import Document
 from webpith.operations.docs.leads import Sought, links_of
 from webpith.snapshot import Snapshot
@@ -17,6 +17,7 @@ _TOP_HEADING = re.compile(r"^(?=# \S)", re.M)
 _SOURCE = re.compile(r"^(?:Source|URL): *<?(https?://[^\s>#]+)\S*$", re.M | re.I)
 _MOST_CHARS = 600_000
 """Of a longer copy, only the likeliest pages are cut into passages."""
+_PART_TOKENS = 5000
 
 
 async def read(site: Site, root: str) -> Listing:
@@ -52,7 +53,11 @@ def _pages(full: str, own_url: str) -> list[tuple[str, str]]:
     pages = []
     for text in map("".join, parts):
         source = _SOURCE.search(text, 0, 500)
-        pages.append((source[1], text[: source.start()] + text[source.end() :]) if source else (own_url, text))
+        url, body = (source[1], text[: source.start()] + text[source.end() :]) if source else (own_url, text)
+        if len(body) <= _MOST_CHARS:
+            pages.append((url, body))
+        else:  # a whole manual under one heading competes in parts
+            pages += [(url, part.text) for part in chunks(Document(markdown=body), _PART_TOKENS, 0)]
     return pages
 
 
