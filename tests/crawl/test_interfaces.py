@@ -37,6 +37,13 @@ async def test_map_site_fits_its_reply(site, web):
     assert reply.text.count("\n## part-") == 7 and "Cut here" not in reply.text
 
 
+async def test_map_site_says_the_folder_and_the_source_once_and_takes_no_pager_for_a_title(site, web, page):
+    site["/v2/docs/"] = page("Home", "setup", "faq", head='<a href="setup">Next »</a>')
+    text = (await call(web, "map_site", url=site.url + "/v2/docs/")).text
+    listed = "## ./ (3) [links]\n./ Home [start]\nsetup Go to setup\nfaq Go to faq\n"
+    assert f"Each URL is {site.url}/v2/docs/ + its path.\n{listed}" in text
+
+
 async def test_a_repository_is_mapped_by_its_files(internet, web):
     api = "api.github.com/repos/acme/relay"
     paths = ["README.md", "src/retry.py", "src/queue.py", "tests/test_retry.py", "tests/test_queue.py"]

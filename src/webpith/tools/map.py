@@ -1,5 +1,6 @@
 """The `map_site` tool, and how a map reads as text."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -34,12 +35,13 @@ def header(site_map: SiteMap) -> str:
 
 def listing(site_map: SiteMap, address: Callable[[MappedPage], str]) -> str:
     def lines(heading: str, pages: list[MappedPage]) -> list[str]:
-        """A source that all share is named once, in the heading."""
+        """A source that all but the start page share is named once, in the heading."""
         tags = {page.url: "" if page.sources == ["repository"] else f" [{', '.join(page.sources)}]" for page in pages}
-        shared = tags[pages[0].url] if len(set(tags.values())) == 1 else ""
+        distinct = set(tags.values()) - {" [start]"}
+        shared = distinct.pop() if len(distinct) == 1 else ""
         return [f"## {heading}{shared}"] + [
             f"{address(page)} {'' if 'repository' in page.sources else one_line(page.title, 70)}".rstrip()
-            + ("" if shared else tags[page.url])
+            + ("" if tags[page.url] == shared else tags[page.url])
             for page in pages
         ]
 
@@ -64,8 +66,10 @@ def render_map(site_map: SiteMap) -> str:
     if "repository" in first.sources:
         prefix = first.url.rsplit("/", first.title.count("/") + 1)[0] + "/"
     else:
-        prefix = "/".join(first.url.split("/", 3)[:3])
-    body = listing(site_map, lambda page: one_line(page.url.removeprefix(prefix), 2000))
+        prefix = re.sub(r"[^/?#]*(?:[?#].*)?$", "", first.url)
+        while not all(page.url.startswith(prefix) for page in site_map.pages):
+            prefix = prefix[: prefix.rfind("/", 0, -1) + 1]
+    body = listing(site_map, lambda page: one_line(page.url.removeprefix(prefix) or "./", 2000))
     return header(site_map) + "\n" + untrusted(f"Each URL is {one_line(prefix, 500)} + its path.\n{body}")
 
 

@@ -32,6 +32,7 @@ MAX_MAPPED = 500_000
 _FEEDS = 3
 _PROBES = 12
 _FEED_ADDRESS = re.compile(r"/(?:feed|rss|atom|index)\.xml$|\.(?:rss|atom)$|/(?:feed|rss)/?$", re.I)
+_NO_TITLE = re.compile(r"\W*(?:next|prev(?:ious)?|up|back|here|(?:read |learn )?more)?(?: page| topic)?\W*", re.I)
 _SOURCE_ORDER: tuple[Source, ...] = ("start", "links", "llms.txt", "feed", "sitemap")
 
 
@@ -153,7 +154,7 @@ class _Survey:
             titled, feeds = await self._runtime.workers.run(
                 read_navigation, snapshot.body, snapshot.charset, final.href
             )
-        titles = {link.url: link.title for link in reversed(titled) if link.title}
+        titles = {link.url: link.title for link in reversed(titled) if not _NO_TITLE.fullmatch(link.title)}
         feeds += [TitledLink(link) for link in links if _FEED_ADDRESS.search(link)]
         self._add("links", (TitledLink(link, titles.get(link, "")) for link in links if not _FEED_ADDRESS.search(link)))
         return feeds
