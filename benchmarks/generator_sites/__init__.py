@@ -55,6 +55,8 @@ class Site:
 
 _ALL, _DOC = "**/*.html", "usr/share/doc"
 _GITEA_PAGES = "issues/1 pulls/2 pulls/2/files src/branch/main/wait.py src/branch/main/guide.md releases"
+_WORDPRESS_PAGES = ["?p=101", "?p=102", "?p=103", "?cat=2"]
+_DOKUWIKI_PAGES = "retries wiki:syntax wiki:dokuwiki wiki:welcome"
 _GO_PACKAGES = "bufio container/list context errors flag io/fs path sort sync text/tabwriter"
 
 SITES = [
@@ -70,6 +72,10 @@ SITES = [
          ".comment-list, .file-view, #diff-file-boxes, #release-list",
          ".comment-header-right, .button, .dropdown, .warning.message",
          "pre, .code-view table, .code-diff table"),
+    Site("wordpress-classic", applications.wordpress_classic, _WORDPRESS_PAGES, "main",
+         "nav, #respond, .reply, .entry-footer, .screen-reader-text"),
+    Site("wordpress-blocks", applications.wordpress_blocks, _WORDPRESS_PAGES, ".wp-site-blocks",
+         ".wp-block-template-part, #respond, .wp-block-comment-reply-link"),
     Site("javadoc", "libcommons-io-java-doc", f"{_DOC}/*/api/org/apache/commons/io/*.html", "main", ".table-tabs"),
     Site("doxygen", "libeigen3-doc", f"{_DOC}/libeigen3-dev/html/[cgT]*[!s].html", "div.contents",
          ".toc, .permalink, .lineno", "div.fragment, pre"),
@@ -101,4 +107,9 @@ SITES = [
     Site("quickbook", "libboost1.74-doc", f"{_DOC}/**/html/*/*.html",
          "body > div.section, body > div.refentry", ".toc", is_set_aside=True),
     Site("rdoc", "ruby-rubymail-doc", f"{_DOC}/**/*.html", "main", is_set_aside=True),
+    Site("dokuwiki", applications.dokuwiki, [f"doku.php?id={page}" for page in _DOKUWIKI_PAGES.split()], "div.page",
+         "#dw__toc, .secedit", is_set_aside=True),
+    Site("pdoc", built.pdoc, "*/**/*.html", "main", ".view-source-button, .headerlink, .linenos", is_set_aside=True),
+    Site("jsdoc", built.jsdoc, "*.html", "#main", is_set_aside=True),
+    Site("rspress", built.rspress, _ALL, ".rspress-doc", ".rp-header-anchor, button", is_set_aside=True),
 ]  # fmt: skip

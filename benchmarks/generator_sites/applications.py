@@ -1,17 +1,20 @@
 """Applications that serve pages. Each function installs one in `folder`, and yields its address while it runs."""
 
 import base64
+import getpass
 import shutil
 import socket
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.error import URLError
 from urllib.request import Request, urlopen
 
 import msgspec
 
-from .built import GUIDE, run, unpack_debian, write
+from .built import GUIDE, HERE, run, unpack_debian, write
 
 WAIT_PY = "def wait(tries):\n    if tries:\n        log(tries)\n\n    return {}\n"
 GITEA_SETTINGS = """I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -42,6 +45,38 @@ WIKI_PAGE = """A '''job''' that fails is tried again after a pause.<ref>The paus
 ; Worker : Takes one job at a time.
 == Notes ==
 <references />"""
+WORDPRESS_SETTINGS = """<?php
+define('DB_HOST', 'localhost:{socket}');
+define('DB_NAME', 'test');
+define('DB_USER', 'root');
+define('DB_PASSWORD', '');
+define('WP_HOME', 'http://127.0.0.1:{port}');
+define('WP_SITEURL', WP_HOME);
+define('DISABLE_WP_CRON', true);
+// No request leaves WordPress, so it checks for no updates.
+$wp_filter['pre_http_request'][1][] = ['function' => fn() => new WP_Error('offline'), 'accepted_args' => 0];
+$table_prefix = 'wp_';
+require ABSPATH . 'wp-settings.php';
+"""
+DOKUWIKI_PAGE = """====== Retries ======
+A **job** that fails is tried again after a pause.((The pause doubles each time.))
+===== Configure =====
+Set ''retries'' in the configuration file, or pass it to the client.
+<file toml queue.toml>
+[queue]
+  retries = 3
+</file>
+<code python [enable_line_numbers="true"]>
+def wait(tries):
+    return 2 ** tries
+</code>
+^ Option ^ Default ^
+| ''retries'' | 3 |
+| ''pause'' | <del>1 s</del> 2 s |
+
+  - Stop the worker.
+  - Edit the file.
+"""
 
 
 def free_port():
@@ -119,17 +154,20 @@ def godoc(folder):
         yield address
 
 
+def keep_links_within(root):
+    for link in [path for path in root.glob("**/*") if path.is_symlink()]:
+        if (target := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(root / target.relative_to("/"))
+
+
 @contextmanager
 def mediawiki(folder):
     """Needs Debian's php-cli, php-sqlite3, php-mbstring, php-xml and php-intl."""
     wiki = folder / "wiki"
     if not wiki.exists():
         unpack_debian(folder, "mediawiki mediawiki-classes")
-        for link in [path for path in folder.glob("root/**/*") if path.is_symlink()]:
-            target = link.readlink()
-            if target.is_absolute():
-                link.unlink()
-                link.symlink_to(folder / "root" / target.relative_to("/"))
+        keep_links_within(folder / "root")
         wiki.symlink_to(folder / "root/usr/share/mediawiki")
     port = free_port()
     shutil.rmtree(folder / "data", ignore_errors=True)
@@ -141,3 +179,59 @@ def mediawiki(folder):
     run(wiki, f"php maintenance/edit.php Retries <{folder}/page.txt")
     with running(wiki, f"php -S 127.0.0.1:{port}", port) as address:
         yield address
+
+
+@contextmanager
+def dokuwiki(folder):
+    """Needs Debian's php-cli, php-xml, php-geshi and php-phpseclib."""
+    root = folder / "root"
+    if not root.exists():
+        unpack_debian(folder, "dokuwiki")
+        keep_links_within(root)
+    settings = (
+        f"<?php $conf['updatecheck'] = 0; $conf['useacl'] = 0; $conf['savedir'] = '{root}/var/lib/dokuwiki/data';"
+    )
+    write(root, {"etc/dokuwiki/local.php": settings, "var/lib/dokuwiki/data/pages/retries.txt": DOKUWIKI_PAGE})
+    write(root, {"usr/share/dokuwiki/inc/preload.php": f"<?php define('DOKU_CONF', '{root}/etc/dokuwiki/');"})
+    port = free_port()
+    with running(root / "usr/share/dokuwiki", f"php -S 127.0.0.1:{port}", port) as address:
+        yield address
+
+
+def wordpress_classic(folder):
+    return wordpress(folder, "twentytwentyone")
+
+
+def wordpress_blocks(folder):
+    return wordpress(folder, "twentytwentythree")
+
+
+@contextmanager
+def wordpress(folder, theme):
+    """Needs Debian's php-cli, php-mysql, mariadb-server-core and mariadb-client-core."""
+    blog = folder / "root/usr/share/wordpress"
+    if not blog.exists():
+        unpack_debian(folder, f"wordpress wordpress-theme-{theme}")
+    with mariadb() as database:
+        port = free_port()
+        write(blog, {"wp-config.php": WORDPRESS_SETTINGS.format(socket=database, port=port)})
+        run(blog, f"php {HERE}/wordpress_posts.php {theme}")
+        with running(blog, f"php -S 127.0.0.1:{port}", port) as address:
+            yield address
+
+
+@contextmanager
+def mariadb():
+    """Yield the socket of a new server that has an empty database, `test`, and listens on no port."""
+    with tempfile.TemporaryDirectory() as data:
+        options = ["--no-defaults", f"--datadir={data}", f"--user={getpass.getuser()}"]
+        run(data, f"mariadb-install-db {' '.join(options)} --auth-root-authentication-method=normal >/dev/null")
+        path = Path(data, "socket")
+        command = ["/usr/sbin/mariadbd", *options, "--skip-networking", f"--socket={path}"]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+            try:
+                while not path.exists() and server.poll() is None:
+                    time.sleep(0.2)
+                yield path
+            finally:
+                server.terminate()

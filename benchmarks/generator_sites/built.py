@@ -31,6 +31,10 @@ def npm_install(folder, packages):
     run(folder, f"npm install --silent --no-audit --no-fund --no-package-lock {packages}")
 
 
+def pip_install(folder, packages):
+    run(folder, f"uv venv -q --allow-existing venv && uv pip install -q -p venv {packages}")
+
+
 def unpack_debian(folder, packages, into="root"):
     run(folder, f"apt-get download -qq {packages} && for deb in *.deb; do dpkg -x $deb {into} && rm $deb; done")
 
@@ -234,10 +238,7 @@ def swagger_ui(folder):
 def redoc(folder):
     run(folder, "npm pack --silent redoc@2 && tar xf redoc-*.tgz")
     shell = '<meta charset="utf-8"><redoc spec-url="openapi.yaml"></redoc><script src="redoc.js"></script>'
-    write(
-        folder,
-        {"site/index.html": shell},
-    )
+    write(folder, {"site/index.html": shell})
     shutil.copy(folder / "package/bundles/redoc.standalone.js", folder / "site/redoc.js")
     shutil.copy(HERE / "openapi.yaml", folder / "site")
 
@@ -247,7 +248,45 @@ def mkdocs_material(folder):
     config = {"site_name": "Queue", "theme": {"name": "material", "font": False}}
     config["markdown_extensions"] = [*extensions, {"pymdownx.highlight": {"linenums": True}}]
     write(folder, manual("docs") | {"mkdocs.yml": config})
-    run(
-        folder,
-        "uv venv -q --allow-existing venv && uv pip install -q -p venv mkdocs-material && venv/bin/mkdocs build -q",
-    )
+    pip_install(folder, "mkdocs-material")
+    run(folder, "venv/bin/mkdocs build -q")
+
+
+def pdoc(folder):
+    pip_install(folder, "pdoc")
+    run(folder, "venv/bin/pdoc --output-directory site json pdoc markupsafe jinja2.loaders jinja2.sandbox")
+
+
+def jsdoc(folder):
+    npm_install(folder, "jsdoc@4")
+    write(folder, {"guide.md": GUIDE})
+    run(folder, "cp -r node_modules/jsdoc/lib/jsdoc lib && npx jsdoc lib --readme guide.md --destination site")
+
+
+def rspress(folder):
+    npm_install(folder, "@rspress/core@2")
+    widgets = f"""import {{Badge, PackageManagerTabs, Steps, Tab, Tabs}} from '@rspress/core/theme';
+
+# Install
+
+<PackageManagerTabs command="install queue" />
+
+<Tabs>
+<Tab label="Linux">Use the archive.</Tab>
+<Tab label="Windows">Use the installer.</Tab>
+</Tabs>
+
+:::warning
+Never run two workers on one folder.
+:::
+
+## The client <Badge text="new" />
+
+```js title="client.js" lineNumbers
+{CHANGED_CODE}
+```
+"""
+    config = {"root": "docs", "outDir": "site", "title": "Queue", "markdown": {"link": {"checkDeadLinks": False}}}
+    files = {"docs/install.mdx": widgets, "rspress.config.mjs": f"export default {json.dumps(config)}"}
+    write(folder, manual("docs") | files)
+    run(folder, "npx rspress build")
