@@ -1,9 +1,13 @@
 """Pages whose text is only in the data that their scripts would draw."""
 
 import json
+import re
 from html import escape
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from webpith.content.html import extract
 
@@ -34,44 +38,14 @@ def element(kind, **props):
     return ["$", kind, None, props]
 
 
-def blocks(paragraph, heading):
-    return [paragraph(FIRST), heading("Expiry"), paragraph(SECOND)]
-
-
-def contentful(kind):
-    return lambda text: {"nodeType": kind, "data": {}, "content": [{"nodeType": "text", "value": text, "marks": []}]}
-
-
-def sanity(style):
-    return lambda text: {"_type": "block", "style": style, "children": [{"_type": "span", "text": text}]}
-
-
-def prosemirror(kind):
-    return lambda text: {"type": kind, "attrs": {"level": 2}, "content": [{"type": "text", "text": text}]}
-
-
-def editor_js(kind):
-    return lambda text: {"type": kind, "data": {"text": text, "level": 2}}
-
-
-COMPILED_MDX = (
-    f'function f(p) {{ return _jsxs(_Fragment, {{ children: [_jsx(_components.p, {{\n children: "{FIRST}"'
-    f' }}), "\\n", _jsx("h2", {{ id: "x", children: "Expiry" }}), (0,n.jsxs)(e.p,{{children:["{SECOND}"]}})] }}); }}'
-)
+# The wrappers are as seen in real pages, and the flight rows as Next.js 15.5 writes them.
 POST = {"title": "Paging", "bodyHtml": HTML}
 PAYLOADS = {
     "html": next_data(HTML),
     "markdown": next_data(MARKDOWN),
-    "compiled MDX": next_data({"compiledSource": COMPILED_MDX}),
-    "Contentful": next_data(
-        {"nodeType": "document", "content": blocks(contentful("paragraph"), contentful("heading-2"))}
-    ),
-    "Sanity": next_data(blocks(sanity("normal"), sanity("h2"))),
-    "ProseMirror": next_data({"type": "doc", "content": blocks(prosemirror("paragraph"), prosemirror("heading"))}),
-    "Editor.js": next_data({"blocks": blocks(editor_js("paragraph"), editor_js("header"))}),
     "assigned state": f"<script>window.__INITIAL_STATE__ = {json.dumps(POST)};start()</script>",
     "Nuxt": '<script id="__NUXT_DATA__" type="application/json">'
-    + json.dumps([["Reactive", 1], {"title": 2, "body": 3, "self": 1}, "Paging", HTML])
+    + json.dumps([["ShallowReactive", 1], {"title": 2, "body": 3, "self": 1}, "Paging", HTML])
     + "</script>",
     "Inertia": f'<div id="app" data-page="{escape(json.dumps({"props": POST}))}"></div>',
     "JSON-LD": '<script type="application/ld+json">'
@@ -96,6 +70,43 @@ def test_recovered(kind):
     assert f"# Paging\n\n{MARKDOWN}" == page.markdown
     assert page.wall is None
     assert "embedded in the page" in page.notes[0]
+
+
+RICH_TEXT = json.loads((Path(__file__).parent / "rich_text.json").read_text(encoding="utf-8"))
+"""What each library made of our text."""
+STEPS = "1. Call `list_all` with **care**\n2. See [the guide](https://site.example/guide)"
+CODE = "```js\nif (more)\n  next()\n```"
+STRUCK = "- Never ~~reuse~~ a cursor"
+OTHER_ENDINGS = {
+    "@contentful/rich-text-from-markdown 16.2": f"{STEPS}\n\n{STRUCK}",  # it has no node for a block of code
+    "prosemirror-markdown 1.13": f"{STEPS}\n\n{CODE}\n\n- Never \\~\\~reuse\\~\\~ a cursor",  # and this no such mark
+    "@editorjs/editorjs 2.31": "1. Call with **care**\n   1. See [the guide](https://site.example/guide)\n\n"
+    "```\nif (more)\n  next()\n```\n\n| Cursor | Lasts |\n|---|---|\n| next | 10 min |",
+}
+
+
+@pytest.mark.parametrize("library", RICH_TEXT)
+def test_rich_text(library):
+    ending = OTHER_ENDINGS.get(library, f"{STEPS}\n\n{CODE}\n\n{STRUCK}")
+    assert extract(shell(next_data(RICH_TEXT[library]))).markdown == f"# Paging\n\n{FIRST}\n\n## Expiry\n\n{ending}"
+
+
+def test_blocks_of_no_known_library():
+    blocks = [{"type": "paragraph", "text": f"{FIRST} {SECOND}"}, {"type": "list", "items": ["a < b", {"text": "c"}]}]
+    assert extract(shell(next_data(blocks))).markdown.endswith("- a < b\n- c")
+
+
+KEYS = st.sampled_from(re.findall(r"\w+", "type data items content text marks markDefs _key listItem format className"))
+VALUES = st.recursive(
+    st.sampled_from([None, 4, True, "link", "table", "list", "code", "language-c"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
+)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(VALUES)
+def test_any_block_leaves_the_text_before_it(block):
+    assert FIRST in extract(shell(next_data([{"type": "paragraph", "text": f"{FIRST} {SECOND}"}, block]))).markdown
 
 
 def test_markdown_source_keeps_its_structure():

@@ -10,6 +10,7 @@ from webpith.content.html.metadata import load_json
 from webpith.content.patterns import pattern
 
 from .budget import Output
+from .rich_text import code_block
 
 _ROW = pattern(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
 _REFERENCE = pattern(r"\$[L@]?([0-9a-f]{1,8})((?::[^:]+)*)")
@@ -141,8 +142,7 @@ class _Tree:
         if label and props.get("children"):
             self.output.add(f"<p><b>{escape(label)}</b></p>")
         if (code := self._string(props.get("code"))) and not props.get("children") and re.search(r"\s", code):
-            language = escape(self._string(props.get("language") or props.get("lang")))
-            self.output.add(f'<pre data-language="{language}">{escape(code)}</pre>')
+            self.output.add(code_block(code, self._string(props.get("language") or props.get("lang"))))
 
     def _string(self, value: Any) -> str:
         if isinstance(value, str) and value.startswith("$"):
