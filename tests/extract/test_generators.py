@@ -1,6 +1,8 @@
 """The markup of many site generators, and the markdown that each must give.
 
 A file under generators/ holds samples: `=== name`, the HTML, `---`, and the markdown unless it is as the one before.
+The text is always ours. A name that gives a program's version marks what that program wrote, less its drawings and
+colours. "Seen in" marks a structure taken from real pages or public source. The others are written for a general rule.
 """
 
 import re

@@ -30,7 +30,7 @@ def rows(template):
         f"<table>{rows('<tr><td>{0}<td class=code>{1}')}</table>",
         f"<table>{rows('<tr><td class=line-number>{0}<td><pre>{1}</pre>')}</table>",
         f'<textarea readonly rows="2">{CODE}</textarea>',
-        f'<div class="fragment">{rows("<div class=line>{1}</div>")}<div class="ttc"><div>A tooltip</div></div></div>',
+        '<p style="font: 9pt Monaco">{}</p>'.format(SPACED.replace("\n", "<br>")),
     ],
 )
 def test_code_outside_pre(html):
@@ -77,6 +77,9 @@ def test_line_anchors_land_on_their_lines():
         ('<svg class="h-5 text-red-500"><path/></svg>', "[red icon]"),
         ("<svg><path/></svg>", "[icon]"),
         ('<input type="checkbox" checked>', "[x]"),
+        ('<i class="fa fa-check not-italic"></i>', "✓"),
+        ('<a href="/export" title="Included"><img src="/17.png" width="16"></a>', "Included"),
+        ('<a href="/export#free"><img src="/17.png" width="16"></a>', "[icon]"),
     ],
 )
 def test_icon_in_a_cell(cell, shown):
@@ -107,6 +110,23 @@ def test_icon_in_a_cell(cell, shown):
         ("<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>", "{}_{6}^{14}C"),
         ("<math><mi mathvariant=double-struck>R</mi></math>", r"\mathbb{R}"),
         ("<math><mfenced separators=;><mi>a</mi><mi>b</mi></mfenced></math>", "(a; b)"),
+        ('<math><semantics><mi>x</mi><annotation encoding="text/plain">unknown</annotation></semantics></math>', "$x$"),
+        (
+            '<div class="post katex"><p>It doubles.</p><p>So <math><mi>x</mi></math>.</p></div>',
+            "It doubles.\n\nSo $x$.",
+        ),
+        ('<div class="informations hideme"><p>Open on Mondays.</p></div>', "Open on Mondays."),
+        ("<h2><span class=badge>1</span> Install</h2>", "## 1 Install"),
+        ('<p><a href="#zoom"><img src="/pauses.png" alt="Chart"></a></p>', "![Chart](https://site.example/pauses.png)"),
+        ('<pre style="text-decoration: line-through">old()\nolder()</pre>', "-old()\n-older()"),
+        ('<pre><div>run</div><div class="line del">  --old</div></pre>', " run\n-  --old"),
+        ('<pre>a(<span class="tooltip">b<span class="tooltiptext">int</span></span>)</pre>', "\na(b)\n"),
+        ('<pre class="dark:bg-black">ls</pre><p>Again:</p><pre class="dark:bg-black">ls</pre>', "Again:\n\n```\nls"),
+        ('<pre lang="env">A=1</pre><pre lang="en-US" class="language-c">a</pre>', "```env\nA=1\n```\n\n```c\n"),
+        ("<div><div><button>Copy</button><button>Run</button></div><pre>a</pre><pre>b</pre></div>", "a\n```\n\n```\nb"),
+        ("<table><caption>a.py</caption><tr><td class=line-number>1<td class=code>a()</table>", "a.py\n\n```\na()"),
+        ('<p>So<sup><a href="#n1">1</a></sup></p><table><tr id=n1><td>1<td>One.<tr><td>See all.</table>', "[^1]: One."),
+        ('<p>So<sup><a href="#n1">1</a></sup></p><ol><li id=n1>See rule <a href="/rules#r">1</a>.</ol>', "rule [1]("),
         ("<svg><text>Client</text><text>Queue</text></svg>", "[Drawing: Client; Queue]"),
         ("<svg><circle/><text>42% done</text></svg>", "[Drawing: 42% done]"),
         ('<iframe srcdoc="<style>p {}</style><p>A live demo</p>"></iframe>', "[Embedded page: 3 words; format=raw"),
@@ -149,6 +169,12 @@ def test_lazy_tabs_are_named():
     strip = "<ul role=tablist><li role=tab aria-selected=false>Windows<li role=tab aria-selected=true>Linux</ul>"
     page = read(f"<div>{strip}<div><div role=tabpanel>Use the archive.</div></div></div>")
     assert "**Linux**\n\nUse the archive." in page.markdown
+    assert ["clicked: Windows." in note for note in page.notes] == [True]
+
+
+def test_a_panel_that_holds_only_a_comment_is_lazy():
+    strip = "<div role=tablist><b role=tab aria-controls=a>Linux</b><b role=tab aria-controls=b>Windows</b></div>"
+    page = read(f"<div>{strip}<div id=a>Use the archive.</div><div id=b><!----></div></div>")
     assert ["clicked: Windows." in note for note in page.notes] == [True]
 
 

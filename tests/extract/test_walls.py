@@ -9,6 +9,7 @@ from webpith.content.html import extract
 
 APP = '<script src="/app.js"></script>'
 TEASER = "<h1>Rates rise</h1><p>The central bank raised its main rate on Tuesday, the third rise this year.</p>"
+# The vendors' ids and script names are as seen in block pages saved in public repositories.
 WALLS = {
     "empty root": ("shell", f'<title>App</title><div id="root"></div>{APP}'),
     "root under a menu": ("shell", f'<nav><a href="/a">A</a></nav><div id="app"></div><footer>© Us</footer>{APP}'),

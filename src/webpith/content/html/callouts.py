@@ -21,7 +21,7 @@ _KIND = pattern(rf"(?:^|[ _-])({_KINDS})(?:$|[ _])")
 _PART = pattern(r"title|heading|header|label|icon|content|body|inner|text|indicator")
 _BARE = pattern(rf"(?:(?:box|block|is)-)?({_KINDS})(?:-?(?:box|block))?")
 _SEVERE = ("warning", "caution", "danger", "important", "deprecated")
-_TITLE = f"[class*=title i], [class*=heading i], summary, {HEADINGS}"
+_TITLE = f"[class*=title i]:not(:has(> div[class*=title i])), [class*=heading i], summary, {HEADINGS}"
 _NAMES = {"seealso": "see also", "warn": "warning"}
 
 

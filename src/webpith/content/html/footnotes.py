@@ -56,7 +56,8 @@ def find_footnotes(body: Element, fragment_links: list[Element]) -> list[Footnot
         label = shown.replace(" ", "-") if shown[0].isalnum() else "note"
         label = f"{label}-{len(labels) + 1}" if label in labels else label
         labels.add(label)
-        _remove_return_links(note, shown)
+        _remove_return_links(note, shown, _page_of(links[0]))
+        note = _as_box(note)
         note.attrs["data-footnote"] = label
         found.append(Footnote([_mark(link, label) for link in links], note))
     return found
@@ -95,10 +96,13 @@ def _note_at(target: Element, note: Element) -> Element | None:
     return note if note is target or line(note).lstrip("[( ").startswith(line(target).lstrip("[( ")) else None
 
 
-def _remove_return_links(note: Element, shown: str) -> None:
-    returns = [
-        link for link in note.select("a[href*='#']") if line(link).strip(_ARROWS).lower() in ("", shown, *_RETURNS)
-    ]
+def _page_of(link: Element) -> str:
+    return (link.attr("href") or "").partition("#")[0]
+
+
+def _remove_return_links(note: Element, shown: str, page: str) -> None:
+    inward = (link for link in note.select("a[href*='#']") if _page_of(link) in ("", page))
+    returns = [link for link in inward if line(link).strip(_ARROWS).lower() in ("", shown, *_RETURNS)]
     for element in (*note.select(_BACKLINKS), *returns):
         if element.parent is not None:
             element.replace_with(*targets([element.attr("id") or element.attr("name") or "", *ids_within(element)]))
@@ -106,10 +110,17 @@ def _remove_return_links(note: Element, shown: str) -> None:
     if first is not None and note.tag != "li":
         own_number = rf"\s*(?:\[{re.escape(shown)}\]|{re.escape(shown)}(?:[.):]\s|\s*$)|[.:]\s)"
         first.data = re.sub(f"^{own_number}", "", first.data)
+
+
+def _as_box(note: Element) -> Element:
     if note.tag in ("table", "tr"):
         for part in note.select("tbody, tr, td"):
             part.tag = "span"
+    if note.tag == "tr":  # it must stay a row of its table
+        row, note = note, Element("div", None, list(note))
+        row.append(Element("td", None, [Element("div", None, [note])]))
     note.tag = "div"
+    return note
 
 
 def _mark(link: Element, label: str) -> Element:

@@ -10,6 +10,7 @@ from webpith.content.patterns import pattern
 from .tree import (
     HEADINGS,
     Classes,
+    characters_around,
     ids_within,
     is_in_page,
     line,
@@ -31,10 +32,14 @@ _PERMALINK = ", ".join(
     f"[class*={name} i]"
     for name in ("anchor", "headerlink", "permalink", "hashlink", "hash-link", "heading-link", "selflink", "self-link")
 )
-_WIDGET_CLASSES = names("mw-editsection editsection viewcode-link viewcode-back hideme informations")
+_PICTURE = "img:not([src*=icon i], [src*='.gif'], [src*='.svg'])"
+_WIDGET_CLASSES = names("mw-editsection editsection viewcode-link viewcode-back view-source-button")
 _SIGNATURE_CLASSES = names("member-signature type-signature method-signature tsd-signature api-signature memproto")
-_BADGE_CLASSES = names("tsd-tag badge VPBadge sl-badge mlabel")
+_BADGE_CLASSES = names("tsd-tag badge VPBadge sl-badge mlabel stab signature-attributes")
 _RUSTDOC_CLASSES = names("code-header structfield item-decl main-heading")
+_RUSTDOC_CONTROLS = (
+    "a.src, a.srclink, #copy-path, #toggle-all-docs, .notable-traits, a.tooltip, rustdoc-toolbar, .hideme"
+)
 
 
 def clean_headings(body: Element, classes: Classes, fragment_links: list[Element]) -> None:
@@ -42,14 +47,8 @@ def clean_headings(body: Element, classes: Classes, fragment_links: list[Element
         widget.extract()
     for link in fragment_links:
         text = link.text
-        if (
-            len(text) < 200
-            and (_MARK.fullmatch(text) or _is_worded_permalink(link, text))
-            and not link.find("img", alt=re.compile(".{12}"))
-        ):
+        if len(text) < 200 and (_MARK.fullmatch(text) or _is_worded_permalink(link, text)) and not _shows_more(link):
             _remove_permalink(link)
-    for badge in classes.select(("stab",)):  # rustdoc sets these apart by their margins alone
-        badge.insert(0, Text(" "))
     for badge in classes.select(_BADGE_CLASSES):
         _set_apart(badge)
     if "classifier-delimiter" not in classes.names:
@@ -59,6 +58,9 @@ def clean_headings(body: Element, classes: Classes, fragment_links: list[Element
     for signature in classes.select(_SIGNATURE_CLASSES):
         if signature.tag in ("div", "li") and signature.find("pre") is None:
             signature.add_class("sig").tag = "dt"
+    for signature in classes.select(("attr",)):  # pdoc's
+        if signature.matches("div:has(> span.name)"):
+            signature.add_class("sig").tag = "dt"
     if not classes.names.isdisjoint(_RUSTDOC_CLASSES) and "docblock" in classes.names:
         _normalise_rustdoc(body)
 
@@ -66,11 +68,23 @@ def clean_headings(body: Element, classes: Classes, fragment_links: list[Element
 def _set_apart(badge: Element) -> None:
     """Only a margin parts a badge from the name beside it. A heading must start with its name to be found by it."""
     heading = parent(badge)
-    if heading is not None and heading.matches(HEADINGS) and next(heading.stripped_strings, "") == badge.text.strip():
+    if heading is None or badge.closest("pre") is not None:
+        return
+    words = badge.text.strip()
+    if heading.matches(HEADINGS) and next(heading.stripped_strings, "") == words and not words.isdecimal():
         heading.append(badge)
-    if badge.parent is not None and badge.closest("pre") is None:
-        badge.insert_before(Text(" "))
+    badge.insert_before(Text(" "))
+    if characters_around(badge)[1] not in (",", ")"):
         badge.insert_after(Text(" "))
+
+
+def _shows_more(link: Element) -> bool:
+    """Whether a link without words holds a picture, or the icon that is a table cell's value."""
+    if link.select_one("img, stand-in") is None:
+        return False
+    if link.find("img", alt=re.compile(".{12}")) is not None or link.matches("td > :only-child"):
+        return True
+    return link.select_one(_PICTURE) is not None and link.closest(_TITLES) is None and not link.matches(_PERMALINK)
 
 
 def remove_stray_marks(body: Element) -> None:
@@ -117,8 +131,8 @@ def _remove_permalink(link: Element) -> None:
 
 def _normalise_rustdoc(body: Element) -> None:
     """Give fields, variants and methods the shape of a definition: a signature, then what describes it."""
-    body.remove("a.src, a.srclink, #copy-path, #toggle-all-docs, .notable-traits, a.tooltip, rustdoc-toolbar")
-    for side in body.select(".rightside"):
+    body.remove(_RUSTDOC_CONTROLS)
+    for side in body.select(".rightside, .main-heading > :is(.sub-heading, .out-of-band)"):
         if (above := parent(side)) is not None and (since := side.closest(".since") or side.select_one(".since")):
             above.append(since)
         if not side.has_class("since"):

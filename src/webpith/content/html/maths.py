@@ -12,8 +12,12 @@ from .tree import Classes, class_of, ids_within, is_in_page, line, names, parent
 _RENDERINGS = names(
     "MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MJXc-display MathJax MathJax_MathML"
 )
-_RAW_TEX_CLASSES = names("math arithmatex latex tex math-container math-tex ql-img-inline-formula mwe-math-element")
-_WRAPPERS = ".katex-display, .katex, mjx-container, .mwe-math-element, .MathJax_Display, .MathJax, .MathJax_CHTML"
+_RAW_TEX_CLASSES = names(
+    "math arithmatex latex tex math-container math-tex ql-img-inline-formula mwe-math-element katex"
+)
+_WRAPPERS = (
+    "mjx-container, .katex-display, .mwe-math-element, .MathJax_Display, span:is(.katex, .MathJax, .MathJax_CHTML)"
+)
 _DISPLAYED = (
     "[display=block], [display=true], .katex-display, .display, .math-display, .js-display-math, .MathJax_Display, "
     ".mwe-math-element-block, .mwe-math-fallback-image-display, div, p"
@@ -48,7 +52,8 @@ def _is_rendering(node: object) -> bool:
 
 
 def normalise_maths(body: Element, classes: Classes) -> None:
-    for math in [*body.iter_elements(("math", "math-renderer", "mjx-container")), *classes.select(("katex",))]:
+    by_katex = [element for element in classes.select(("katex",)) if element.tag == "span"]
+    for math in [*body.iter_elements(("math", "math-renderer", "mjx-container")), *by_katex]:
         if math.attr("data-tex-source") is None and is_in_page(math):
             _replace_typeset(math)
     ruled = (parent(part) for part in body.select(_BESIDE_A_RULE))
@@ -70,8 +75,8 @@ def _replace_typeset(element: Element) -> None:
         tex = element.attr("data-latex") or _tex_of(math)
     elif (stating := element.closest(_STATES_TEX)) is not None and line(stating) == line(element):
         tex = next(filter(None, map(stating.attr, _TEX_ATTRIBUTES)), "")
-    elif element.select_one(_DRAWING) is not None:
-        tex = _tex_of(to_mathml(element))
+    elif (drawing := element.select_one(_DRAWING)) is not None:
+        tex = drawing.attr("data-latex") or _tex_of(to_mathml(element))
     else:
         tex = _undelimited(element.text)[0]
     if tex.strip():
@@ -82,7 +87,7 @@ def _replace_typeset(element: Element) -> None:
 
 
 def _tex_of(math: Element) -> str:
-    source = math.select_one("annotation[encoding*=tex i]")
+    source = math.select_one("annotation[encoding$=tex i]")
     if tex := (source.text if source is not None else math.attr("alttext") or math.attr("data-latex")):
         return tex
     from .mathml import to_tex

@@ -13,7 +13,9 @@ def mark_struck(body: Element, styled: list[Element]) -> None:
     """`styled` are the elements that a style strikes out."""
     for element in dict.fromkeys([*body.iter_elements(_STRUCK_TAGS), *styled]):
         if element.closest("pre") is not None:
-            if element.tag != "pre":
+            if element.tag in ("pre", "code"):
+                element.wrap_children(Element("del"))
+            else:
                 element.tag = "del"
         elif (code := element.closest(_CODE)) is not None and line(code) == line(element):
             if element is not code:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from turbohtml import Element
 
+from webpith.content.markdown.typography import is_fixed_width
 from webpith.content.patterns import pattern
 
 Colour = tuple[int, int, int]
@@ -16,12 +17,11 @@ Concealment = Literal["folded", "away", "tiny"]
 
 WHITE: Colour = (255, 255, 255)
 
-MONOSPACE = pattern(r"monospace|-mono|consolas|courier|menlo")
-
+_FONT = pattern(r"(?<![\w-])font(?:-family)?\s*:([^;]*)")
 _SUSPECT = pattern(
     r":\s*(?:none(?<!n:none)|hidden|collapse|transparent|white|black|hsl|#f|#0|rgba?\(\s*25|rect|inset|circle|-\d{3}|\d{4}|scale\(0)|"
     r"opacity\s*:\s*0?\.?0|font(?:-size)?\s*:\s*[0-3.]|\(\s*-\d{4}|background|,\s*0\)|line-through|"
-    r"(?:left|top|right|indent)\s*:\s*-\d\d|translate|:\s*pre|mono|courier|consolas"
+    r"(?:left|top|right|indent)\s*:\s*-\d\d|translate|:\s*pre"
 )
 # Where to look in a large sheet. Each starts with a literal, which is found far faster than alternatives.
 _HINTS = [
@@ -109,7 +109,7 @@ class Variables:
 
 @lru_cache(maxsize=2048)
 def may_conceal(style: str) -> bool:
-    return _SUSPECT.search(style.lower()) is not None
+    return _SUSPECT.search(style.lower()) is not None or sets_fixed_width(style)
 
 
 @lru_cache(maxsize=2048)
@@ -124,8 +124,12 @@ def look(style: str) -> Look:
     ink = declared.get("color", "")
     concealment = _concealment(declared) or ("tiny" if ink == paint and ink.startswith("var(") else None)
     is_struck = "line-through" in declared.get("text-decoration-line", declared.get("text-decoration", ""))
-    is_preformatted = declared.get("white-space", "").startswith("pre") or bool(MONOSPACE.search(style.lower()))
+    is_preformatted = declared.get("white-space", "").startswith("pre") or sets_fixed_width(style)
     return Look(concealment, colour(ink), background, is_struck, is_preformatted)
+
+
+def sets_fixed_width(style: str) -> bool:
+    return any(map(is_fixed_width, _FONT.findall(style.lower())))
 
 
 def _concealment(declared: dict[str, str]) -> Concealment | None:

@@ -14,11 +14,9 @@ from .tree import Classes, children, class_of, is_in_page, line, names, next_ele
 
 _MAX_TABS = 40
 _MAX_SETS = 3000
-_STRIP_CLASSES = names(
-    "nav-tabs nav-pills tabs tab tab-nav tabs-nav tab-list tablist tab-buttons tab-bar tab-header tab-headers "
-    "tab-links tab-titles tabs__nav tabs__list tabs-list tabs-header tabnav-tabs ui-tabs-nav code-tabs__nav "
-    "code-group__nav theme-code-group__ul tabbed-labels tabber-nav tabber__tabs code-tabs-nav tab-labels"
-)
+_STRIP_CLASSES = names("nav-tabs nav-pills tabs tab tabnav-tabs tabber__tabs code-group__nav theme-code-group__ul")
+_STRIP_CLASS = pattern(r"(?:^|[-_])tab(?:s|bed|ber)?[-_]*(?:nav|list|buttons|bar|headers?|links|titles|labels?)$")
+_CONTROL = pattern(r"copy|run|edit|reset|wrap|expand|download|share|try", re.IGNORECASE)
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab")
 _TAB_SET = pattern(r"tab(?!le)|code-?group|console-block", re.IGNORECASE)
 _LABEL_ATTRIBUTES = (
@@ -38,6 +36,8 @@ _SELF_LABELLED = "[role=tabpanel], :is(div, section, article)[class*=tab i]:not(
 class Tab(NamedTuple):
     label: str
     panel: Element
+    is_empty: bool = False
+    """A script fills it when it is clicked."""
 
 
 def find_tabs(body: Element, classes: Classes) -> list[list[Tab]]:
@@ -62,7 +62,7 @@ def find_tabs(body: Element, classes: Classes) -> list[list[Tab]]:
         if is_unnamed and not all(panel.tag == "pre" or panel.find("pre") for panel in panels):
             continue
         if panels and not any(panel.attr("data-tab-set") for panel in panels):
-            _add(sets, [Tab(text, panel) for text, panel in zip(texts, panels, strict=True)])
+            _add(sets, [Tab(text, panel, _is_empty(panel)) for text, panel in zip(texts, panels, strict=True)])
             for label in labels:
                 label.extract()
     if has_code or "tabber" in classes.names:
@@ -101,13 +101,18 @@ def _strips(body: Element, classes: Classes, has_code: bool) -> Iterator[list[El
         elif holder is not None and _TAB_SET.search(f"{class_of(holder)} {class_of(label)}"):
             groups.setdefault(holder, []).append(label)
     yield from groups.values()
-    for strip in classes.select(_STRIP_CLASSES):
+    for strip in classes.select((*_STRIP_CLASSES, *classes.containing(("tab",), _STRIP_CLASS))):
         items = [item for item in children(strip) if item.tag in ("li", "button", "a", "span", "label")]
+        if not items and _STRIP_CLASSES.isdisjoint(class_of(strip).split()):  # "tabs" may hold the panels instead
+            items = children(strip)
         if strip.select_one("[role=tab], pre, a[href]:not([href^='#'], [href^=javascript], [href=''])") is None:
             yield items
     if has_code:
         for row in dict.fromkeys(parent(button) for button in body.select("button + button")):
-            yield [child for child in children(row) if child.tag == "button"] if row is not None else []
+            buttons = [child for child in children(row) if child.tag == "button"] if row is not None else []
+            # A block's own buttons are icons, or say what they do to it.
+            if all(button.text.strip() for button in buttons) and not any(_CONTROL.match(line(b)) for b in buttons):
+                yield buttons
         for holder in dict.fromkeys(map(parent, body.select(_HIDDEN_PANEL))):
             yield _unnamed_strip(holder) if holder is not None else []
 
@@ -178,7 +183,11 @@ def _lazy(labels: list[Element]) -> list[Element]:
 
 
 def _holds_content(element: Element) -> bool:
-    return element.tag not in ("button", "input") and (any(element.stripped_strings) or bool(element.find("img")))
+    return element.tag not in ("button", "input") and not _is_empty(element)
+
+
+def _is_empty(element: Element) -> bool:
+    return not any(element.stripped_strings) and element.select_one("img, iframe, video, audio, stand-in") is None
 
 
 def _panels_among(run: list[Element], count: int) -> list[Element]:
@@ -202,7 +211,7 @@ def label_panels(sets: list[list[Tab]]) -> list[str]:
     missing: list[str] = []
     for tabs in sets:
         kept = [tab for tab in tabs if is_in_page(tab.panel) and _holds_content(tab.panel)]
-        for label, panel in kept:
+        for label, panel, _ in kept:
             if next(panel.stripped_strings, "") != label or panel.find("pre") is not None:
                 heading = Element("p", None, [Element("b", None, [Text(label)])])
                 if panel.tag == "pre":
@@ -212,7 +221,7 @@ def label_panels(sets: list[list[Tab]]) -> list[str]:
             if panel.tag == "li" and (holder := parent(panel)) is not None:
                 panel.tag = holder.tag = "div"
         if kept:
-            missing += (label for label, panel in tabs if not len(panel))
+            missing += (tab.label for tab in tabs if tab.is_empty)
     if not missing:
         return []
     listed = ", ".join(list(dict.fromkeys(missing))[:8])

@@ -12,8 +12,10 @@ from webpith.content.html.tree import (
     has_fewer_children,
     ids_within,
     is_in_page,
+    line,
     next_element,
     parent,
+    previous_element,
     targets,
 )
 from webpith.content.patterns import pattern
@@ -28,19 +30,26 @@ _NOT_PLAIN = (
     "br, div, p, li, tr, button, pre, [class] + code, code ~ code, code + [class], [class*=line i], "
     "[class*=copy i], [class*=gutter], .ln, .lnt, "
     "[class*=select-none], [class*=twoslash], [style*=select], [aria-hidden], [data-line], [data-nosnippet], "
-    "[data-change], [class$=dots], .cl, .row, .block, [style*=block]"
+    "[data-change], [class$=dots], .cl, .row, .block, [style*=block], [class*=tooltip], [role], [popover]"
 )
 _CONTROLS = (
     "button, [role=button], clipboard-copy, .copybutton, .copy-button, .copy-btn, .line-numbers-rows, "
-    ".twoslash-popup-container, .twoslash-completion-list, .code-toolbar > .toolbar, .tooltip, a.test-arrow, "
-    "[role=tooltip], .ttc, span[class$=dots]"
+    ".code-toolbar > .toolbar, a.test-arrow, span[class$=dots]"
+)
+# What opens over a token. A `.tooltip` around another is the token itself.
+_POP_UPS = (
+    "[role=tooltip], [role=menu], [popover], .dropdown-menu, span > ul:has(> li > a[href]), .ttc, "
+    ":is(.tooltip, .tooltiptext, .tooltip-text, .tooltip-content):not(:has([class*=tooltip], [role=tooltip])), "
+    ".twoslash-popup-container, .twoslash-completion-list"
 )
 _NUMBERS = (
     "[class*=linen i], [class*=line-n i], [class*=line_n i], [class*=gutter], .ln, .lnt, .hljs-ln-numbers, "
     "[class*=select-none], [style*=user-select], [aria-hidden=true], [data-nosnippet]"
 )
-_DARK_THEME = ":is(pre, div:not(:has(p)))[class*=dark], pre[data-theme=dark]"  # a second copy, in other colours
+_DARK_THEME = "[class*=dark], [data-theme=dark]"
+_CIRCLED = {str(number): chr(ord("①") + number - 1) for number in range(1, 21)}
 _NUMBER_LITERAL = pattern(r"m[if]?|token.*|hljs-.*|pl-.*|cm-.*|dv|lit|go")
+_FILLER = pattern("^[ \xa0]$", re.MULTILINE)  # gives an empty line its height
 _COPY = r"copy|copied!?|copy (?:code|to clipboard)|复制|复制代码"
 _COPY_LABEL = pattern(_COPY, re.IGNORECASE)
 _CONTROL_LABEL = pattern(
@@ -52,14 +61,32 @@ def normalise_code(body: Element, classes: Classes) -> None:
     blocks = list(body.iter_elements("pre"))
     if blocks:
         mark_changes(body, classes)
+    for callout in classes.select(("conum",)):
+        _circle_callout(callout)
     previous = ""
     for pre in blocks:
         for block in _split_variants(pre) if is_in_page(pre) else ():
             _normalise_block(block)
             code = block.text
-            if code == previous and block.closest(_DARK_THEME) is not None:
+            if code == previous and _is_dark_copy(block):
                 block.extract()
             previous = code
+
+
+def _circle_callout(callout: Element) -> None:
+    """Asciidoctor draws a number in a circle, and hides the `(1)` after it, which would read as code."""
+    number, spelled = callout.attr("data-value") or "", next_element(callout)
+    if number in _CIRCLED and spelled is not None and spelled.text.strip("()") == number:
+        spelled.set_text(_CIRCLED[number])
+
+
+def _is_dark_copy(pre: Element) -> bool:
+    """Some highlighters write each block twice in a row, once for each colour scheme."""
+    box, is_dark = pre, pre.matches(_DARK_THEME)
+    while (above := parent(box)) is not None and len(children(above)) == 1:
+        box, is_dark = above, is_dark or above.matches(_DARK_THEME)
+    before = previous_element(box)
+    return is_dark and box.attr("data-tab-set") is None and before is not None and line(before) == line(pre)
 
 
 def _split_variants(pre: Element) -> list[Element]:
@@ -79,7 +106,7 @@ def _normalise_block(pre: Element) -> None:
         _remove_unnamed_numbers(pre)
     else:
         ids = ids_within(pre)
-        pre.remove(_CONTROLS)
+        pre.remove(f"{_CONTROLS}, {_POP_UPS}")
         _remove_labels(pre.select("[class*=copy i], [onclick]"), language)
         if pre.select_one(":scope > code") is not None:
             _remove_labels([child for child in children(pre) if child.tag != "code"], language)
@@ -89,7 +116,7 @@ def _normalise_block(pre: Element) -> None:
             if NUMBER.fullmatch(text := number.text) and (text.strip() or "gutter" in class_of(number)):
                 number.extract()
         text, is_diff = displayed_text(pre)
-        pre.set_text(text)
+        pre.set_text(text if language in ("diff", "patch") else _FILLER.sub("", text))
         pre.extend(targets(ids))
     badge = _remove_trim(pre, language)
     pre.attrs["data-language"] = "diff" if is_diff else badge or language
@@ -108,9 +135,12 @@ def _remove_unnamed_numbers(pre: Element) -> None:
     if not next(pre.stripped_strings, "").isdecimal():
         return
     first = next((element for element in pre.select("span, i, b, a, em") if element.text.strip().isdecimal()), None)
-    if first is None or first.matches("span:not([class])") or _NUMBER_LITERAL.fullmatch(class_of(first)):
+    if first is None or _NUMBER_LITERAL.fullmatch(class_of(first)):
         return
-    numbers = [element for element in pre.select(first.tag) if class_of(element) == class_of(first)]
+    if first.matches("span:not([class])"):  # as Shiki's tokens are, but those have a colour and share no <div>
+        numbers = pre.select("div > span:first-child:not([class], [style])")
+    else:
+        numbers = [element for element in pre.select(first.tag) if class_of(element) == class_of(first)]
     if counts_up([number.text for number in numbers]) and len(list(pre.stripped_strings)) > len(numbers):
         for number in numbers:
             number.extract()

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from turbohtml import Element
 
-from webpith.content.html.styles import MONOSPACE
+from webpith.content.html.styles import sets_fixed_width
 from webpith.content.html.tree import (
     HEADINGS,
     Classes,
@@ -109,7 +109,7 @@ def _holds_lines_of_code(box: Element) -> bool:
     if any(row.find("div") is not None for row in rows):
         return False
     style = (box.attr("style") or "").lower()
-    is_monospace = MONOSPACE.search(f"{style} {class_of(box)}") is not None
+    is_monospace = sets_fixed_width(style) or "mono" in class_of(box)
     if rows:
         lines = [row.text for row in rows]
     else:
@@ -165,7 +165,7 @@ def _is_code_column(rows: list[list[Element]], has_named_gutter: bool) -> bool:
 
 def _replace_rows(table: Element, rows: list[Element]) -> None:
     """Each run of numbered rows becomes a block. A row of one cell, a title or a review's comment, stays outside."""
-    parts: list[Element] = []
+    parts = [Element("div", None, list(caption)) for caption in table.select("caption")]
     line_ids: dict[Element, list[str]] = {}
     for row in rows:
         cells = children(row)

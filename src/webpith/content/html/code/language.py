@@ -24,6 +24,7 @@ _LANGUAGE_ATTRIBUTES = (
     "data-language", "data-lang", "data-code-language", "data-enlighter-language", "data-code-wrap", "language",
     "data-tagsearch-lang", "syntax",
 )  # fmt: skip
+_HUMAN_LANGUAGE = pattern(r"en|de|fr|es|it|pt|nl|ru|ja|ko|zh|[a-z]{2}-(?:[a-z]{2}|han[st])")
 _STATES_LANGUAGE = ", ".join(f"[{name}]" for name in _LANGUAGE_ATTRIBUTES)
 
 
@@ -37,8 +38,9 @@ def language_of(pre: Element) -> str:
         if element.matches(_STATES_LANGUAGE):
             stated = next((value for name in _LANGUAGE_ATTRIBUTES if (value := element.attr(name))), "").lower()
         if distance < 2:
-            stated = stated or (element.attr("lang") or "").lower().removeprefix("en")
-        elif stated not in LANGUAGES:  # far from the code, these attributes name a human language
+            stated = stated or (element.attr("lang") or "").lower()
+        # The same attributes also name a human language.
+        if stated not in LANGUAGES and (distance > 1 or _HUMAN_LANGUAGE.fullmatch(stated)):
             stated = ""
         if found := stated or _language_in(class_of(element), distance < 2):
             return "" if found in _NO_LANGUAGE or not re.fullmatch(r"[a-z][\w+#.-]{0,24}", found) else found

@@ -49,7 +49,8 @@ def displayed_text(pre: Element) -> tuple[str, bool]:
     if not any(change for _, change in pieces):
         return text, False
     rows = [signed for row in _rows(pieces) for signed in _signed(row)]
-    if all(code.lstrip().startswith(sign) for sign, code in rows if sign):
+    margin = min((len(code) - len(code.lstrip()) for _, code in rows if code.strip()), default=0)
+    if all(code.startswith(sign, margin) or code.strip() == sign for sign, code in rows if sign):
         return text, False  # the signs are part of the text already, or the classes were those of tokens
     return "\n".join((sign or " ") + code if sign or code[:2] not in ("", "@@") else code for sign, code in rows), True
 
