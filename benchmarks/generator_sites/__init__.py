@@ -98,6 +98,9 @@ SITES = [
          ".sourceLink, .headerLink, #current-docs-container, #showPrivate"),
     Site("nimdoc", "nim-doc", f"{_DOC}/**/html/[a-s]*.html", "#content", ".link-seesrc, .pragmadots",
          folded=".pragmawrap"),
+    Site("pdoc", built.pdoc, "*/**/*.html", "main", ".view-source-button, .headerlink, .linenos"),
+    Site("jsdoc", built.jsdoc, "*.html", "#main"),
+    Site("rspress", built.rspress, _ALL, ".rspress-doc", ".rp-header-anchor, button"),
     Site("mediawiki", applications.mediawiki, [f"index.php?title={title}" for title in ("Retries", "Main_Page")],
          ".mw-parser-output", ".mw-editsection, #toc", is_set_aside=True),
     Site("vitepress", built.vitepress, _ALL, ".vp-doc",
@@ -109,7 +112,4 @@ SITES = [
     Site("rdoc", "ruby-rubymail-doc", f"{_DOC}/**/*.html", "main", is_set_aside=True),
     Site("dokuwiki", applications.dokuwiki, [f"doku.php?id={page}" for page in _DOKUWIKI_PAGES.split()], "div.page",
          "#dw__toc, .secedit", is_set_aside=True),
-    Site("pdoc", built.pdoc, "*/**/*.html", "main", ".view-source-button, .headerlink, .linenos", is_set_aside=True),
-    Site("jsdoc", built.jsdoc, "*.html", "#main", is_set_aside=True),
-    Site("rspress", built.rspress, _ALL, ".rspress-doc", ".rp-header-anchor, button", is_set_aside=True),
 ]  # fmt: skip

@@ -82,7 +82,8 @@ def _shows_more(link: Element) -> bool:
     """Whether a link without words holds a picture, or the icon that is a table cell's value."""
     if link.select_one("img, stand-in") is None:
         return False
-    if link.find("img", alt=re.compile(".{12}")) is not None or link.matches("td > :only-child"):
+    is_value = link.matches("td > *") and not any((parent(link) or link).stripped_strings)
+    if is_value or link.find("img", alt=re.compile(".{12}")) is not None:
         return True
     return link.select_one(_PICTURE) is not None and link.closest(_TITLES) is None and not link.matches(_PERMALINK)
 
