@@ -81,9 +81,9 @@ function styleReader() {
   return (element, above) => {
     const style = getComputedStyle(element);
     const isPage = element === document.body || element === document.documentElement;
-    const look = isPage ? null : concealment(element, style, above);
     // Within what is folded away nothing has a size, and only a second folding can be told.
-    if (above.isConcealed) return { isConcealed: true, look: style.display === "none" ? look : null };
+    if (above.isConcealed) return { isConcealed: true, look: style.display === "none" ? "folded" : null };
+    const look = isPage ? null : concealment(element, style, above);
     if (look) return { isConcealed: true, look };
     const here = { ...above, look: style.textDecorationLine.includes("line-through") ? "struck" : null };
     here.isCode = style.whiteSpace.startsWith("pre") && style.fontFamily.includes("monospace");
