@@ -101,6 +101,11 @@ async def test_the_window(browser, web, site):
     assert "Inbox" in page.content and "kept too" in page.content
 
 
+def test_allow_keeps_a_range_and_takes_the_host_of_a_url(home):
+    assert run_command("allow", "http://localhost:3000/123", "10.0.0.0/8,[::1]:80?a").returncode == 0
+    assert run_command("allow").stdout.split() == ["localhost:3000", "10.0.0.0/8", "[::1]:80"]
+
+
 def test_every_form_of_file_gives_the_same_cookies():
     cookie = {"name": "a", "value": "b c", "domain": ".x.example", "path": "/", "httpOnly": True, "secure": True}
     forms = [

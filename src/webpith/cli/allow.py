@@ -1,5 +1,7 @@
 """`webpith allow`."""
 
+import re
+
 import click
 
 from webpith.errors import WebpithError, invalid_argument
@@ -36,13 +38,14 @@ def command(hosts: tuple[str, ...], forget: bool) -> None:
 def _entry(typed: str) -> str:
     """A pasted URL stands for its host and port."""
     entry = without_login(tidy(typed)).lower()
+    if not re.fullmatch(r"[^/]+/\d+", entry):  # which is a range
+        entry = re.split("[/?#]", re.sub(r"^\w+://", "", entry))[0]
     try:
         HostList([entry])
     except ValueError:
         hint = "Write it as localhost:3000, *.corp.example or 10.0.0.0/8."
         raise invalid_argument(f'"{one_line(entry, 80)}" is not a host, address or range.', hint) from None
-    host, _, rest = (entry.partition("://")[2] or entry).partition("/")
-    return entry if rest.isdigit() else host.partition("#")[0].partition("?")[0]
+    return entry
 
 
 def _save(hosts: list[str]) -> None:

@@ -17,13 +17,14 @@ from webpith.errors import WebpithError
 from webpith.system.net.credentials import Credentials, same_origin
 from webpith.system.net.guard import Guard
 from webpith.system.net.logins import Cookie, Login, cookie_values
+from webpith.system.net.messages import connection_error
 from webpith.system.net.secrets import secret_values
 from webpith.system.net.urls import Url, parse_url
 from webpith.system.settings import HostAccess, Settings
 
 from .certificate import new_identity
 from .proxy_session import USER, ProxySession
-from .upstream import Streams, Upstream, basic, proxy_error
+from .upstream import Streams, Upstream, basic
 
 _HEAD_BYTES = 256 * 1024  # Chromium's own limit
 _HEAD_SECONDS = 10.0
@@ -160,7 +161,7 @@ class Gateway:
             _address(request, server)
             server.writer.write(request.encode())
             if await _join(browser, server, answers=True) == "407":
-                raise proxy_error(route, url.host)
+                raise connection_error(url, route.proxy)
         finally:
             server.writer.transport.abort()
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from webpith.errors import Problem, WebpithError
+from webpith.errors import Problem
 from webpith.system.net.retry import BeforeHop
 
 DEFAULT_PAGES = 4
@@ -87,8 +87,3 @@ class RenderRequest(Struct, frozen=True, kw_only=True):
 
 def has_end_tag(html: bytes) -> bool:
     return bool(re.search(rb"</(?:html|body)\s*>", html[-1000:], re.I))
-
-
-def tls_error(host: str, reason: str) -> WebpithError:
-    hint = "If a company or proxy signs its certificate, name its CA's file in SSL_CERT_FILE."
-    return WebpithError("tls_error", f"No secure connection to {host}: {reason}.", hint)

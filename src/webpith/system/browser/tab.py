@@ -15,13 +15,13 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from webpith.errors import WebpithError
 from webpith.printable import one_line
 from webpith.system.net.logins import BrowserState, Login
-from webpith.system.net.messages import MAX_TEXT_BYTES
+from webpith.system.net.messages import MAX_TEXT_BYTES, tls_error
 from webpith.system.net.secrets import Secrets, is_signed, secret_values
 from webpith.system.net.urls import Url, parse_url
 
 from . import capture, watcher
 from .diagnostics import Diagnostics
-from .messages import LoadRules, Rendered, tls_error
+from .messages import LoadRules, Rendered
 from .outgoing import check_request, check_sockets
 from .passwords import TypedPasswords
 from .proxy_session import USER, ProxySession

@@ -9,13 +9,11 @@ from msgspec import Struct
 from python_socks import ProxyError, ProxyType
 from python_socks.async_.asyncio.v2 import Proxy
 
-from webpith.errors import WebpithError
 from webpith.system.net.guard import Route
+from webpith.system.net.messages import connection_error, tls_error
 from webpith.system.net.trust import client_context
 from webpith.system.net.urls import Url
 from webpith.system.settings import Settings
-
-from .messages import tls_error
 
 _SECONDS_PER_ADDRESS = 3.0  # before the next one is tried
 _PROXIES = {
@@ -33,12 +31,9 @@ class Streams(Struct):
     """Set if the other end is an HTTP proxy, which wants whole URLs, and these headers with each."""
 
 
-def proxy_error(route: Route, host: str) -> WebpithError:
-    message = f"The proxy {route.proxy.rpartition('@')[2]} did not connect to {host}."
-    return WebpithError("proxy_error", message, "Check the proxy, its password and the host.")
-
-
 class Upstream:
+    """Connects directly or through the user's proxy, and verifies TLS as the HTTP client does."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._context: ssl.SSLContext | None = None
@@ -54,10 +49,7 @@ class Upstream:
         except ssl.SSLError as error:
             raise tls_error(url.host, getattr(error, "verify_message", None) or "TLS failed") from None
         except (OSError, ProxyError):
-            if route.proxy:
-                raise proxy_error(route, url.host) from None
-            message = f"Could not connect to {url.host} on port {url.port}."
-            raise WebpithError("connect_error", message, "Check that the server is up.") from None
+            raise connection_error(url, route.proxy) from None
 
     async def _direct(self, url: Url, route: Route) -> Streams:
         *others, last = map(str, route.addresses)

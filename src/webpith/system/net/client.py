@@ -19,7 +19,7 @@ from .body import read_body
 from .connections import Connections
 from .credentials import Credentials, same_origin
 from .guard import Guard, Route
-from .messages import DOCUMENT_MAGIC, MAX_REDIRECTS, Request, Response
+from .messages import DOCUMENT_MAGIC, MAX_REDIRECTS, Request, Response, connection_error, tls_error
 from .retry import once_before, retrying
 from .secrets import Secrets, is_signed, secret_values, without_signature
 from .urls import Url, parse_url
@@ -155,19 +155,13 @@ def _translate(error: Exception, url: Url, route: Route) -> WebpithError:
     # wreq reports a failed handshake as a connection error; only BoringSSL's reason tells them apart.
     tls_reason = re.search(r'library: "SSL routines".*?reason: "(\w+)"', str(error))
     if tls_reason or isinstance(error, exceptions.TlsError):
-        message = f"No secure connection to {url.host}: {tls_reason[1] if tls_reason else 'TLS failed'}."
-        hint = "If a company or proxy signs its certificate, name that authority's file in SSL_CERT_FILE."
-        return WebpithError("tls_error", message, hint)
+        return tls_error(url.host, tls_reason[1] if tls_reason else "TLS failed")
     if isinstance(error, exceptions.BuilderError):
         return WebpithError("invalid_url", "The address or a header can't be sent.", "Check its characters.")
     if isinstance(error, exceptions.TimeoutError):
         return WebpithError("timeout", f"{url.host} did not answer.", "Try again later.", phase="connect")
     if isinstance(error, exceptions.ProxyConnectionError | exceptions.ConnectionError):
-        if route.proxy:
-            message = f"The proxy {route.proxy.rpartition('@')[2]} did not connect to {url.host}."
-            return WebpithError("proxy_error", message, "Check the proxy, its password and the host.")
-        message = f"Could not connect to {url.host} on port {url.port}."
-        return WebpithError("connect_error", message, "Check that the server is up.")
+        return connection_error(url, route.proxy)
     if _SYNTAX_FAULT.search(str(error)):  # wreq has one class for these and for a connection that ends early
         return WebpithError("malformed_reply", f"The reply from {url.host} is not valid HTTP.")
     return WebpithError("broken_reply", f"The reply from {url.host} broke off, or is damaged.")

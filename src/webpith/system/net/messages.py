@@ -146,3 +146,16 @@ def status_error(status: int, retry_after: float | None = None, who: str = "The 
     else:
         code, hint = "http_error", "Try again later." if status in _TRANSIENT else ""
     return WebpithError(code, message, hint, retryable=status in _TRANSIENT, status=status, retry_after=retry_after)
+
+
+def tls_error(host: str, reason: str) -> WebpithError:
+    hint = "If a company or proxy signs its certificate, name that authority's file in SSL_CERT_FILE."
+    return WebpithError("tls_error", f"No secure connection to {host}: {reason}.", hint)
+
+
+def connection_error(url: Url, proxy: str) -> WebpithError:
+    if proxy:
+        message = f"The proxy {proxy.rpartition('@')[2]} did not connect to {url.host}."
+        return WebpithError("proxy_error", message, "Check the proxy, its password and the host.")
+    message = f"Could not connect to {url.host} on port {url.port}."
+    return WebpithError("connect_error", message, "Check that the server is up.")
