@@ -1,6 +1,7 @@
 """Real sites, made by the generators and applications that developers meet: where each comes from and what it shows."""
 
 import random
+import re
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class Site:
         found = [path for path in sorted(files.glob(self.pages)) if path.is_file() and path.stat().st_size < 600_000]
         found = [path for path in found if path.name != "404.html" and b'"refresh"' not in path.read_bytes().lower()]
         chosen = random.Random(1).sample(found, min(PAGES_A_SITE, len(found)))
-        return [path.relative_to(files).as_posix().removesuffix("index.html") for path in chosen]
+        return [re.sub(r"(^|/)index\.html$", r"\1", path.relative_to(files).as_posix()) for path in chosen]
 
 
 _ALL, _DOC = "**/*.html", "usr/share/doc"
@@ -101,6 +102,8 @@ SITES = [
     Site("pdoc", built.pdoc, "*/**/*.html", "main", ".view-source-button, .headerlink, .linenos"),
     Site("jsdoc", built.jsdoc, "*.html", "#main"),
     Site("rspress", built.rspress, _ALL, ".rspress-doc", ".rp-header-anchor, button"),
+    Site("scribble", "racket-doc", f"{_DOC}/racket/guide/*.html", ".main", ".navsettop, .navsetbottom, .versionbox",
+         "table.RktBlk:not(table *)"),
     Site("mediawiki", applications.mediawiki, [f"index.php?title={title}" for title in ("Retries", "Main_Page")],
          ".mw-parser-output", ".mw-editsection, #toc", is_set_aside=True),
     Site("vitepress", built.vitepress, _ALL, ".vp-doc",
@@ -112,4 +115,6 @@ SITES = [
     Site("rdoc", "ruby-rubymail-doc", f"{_DOC}/**/*.html", "main", is_set_aside=True),
     Site("dokuwiki", applications.dokuwiki, [f"doku.php?id={page}" for page in _DOKUWIKI_PAGES.split()], "div.page",
          "#dw__toc, .secedit", is_set_aside=True),
+    Site("qdoc", "qtsvg5-doc-html", "usr/share/qt5/doc/qtsvg/*.html", ".mainContent", ".sidebar", is_set_aside=True),
+    Site("ldoc", "lua-penlight-dev", f"{_DOC}/*/docs/[lm]*/*.html", "#content", is_set_aside=True),
 ]  # fmt: skip

@@ -38,6 +38,7 @@ _CODE_CLASS = pattern(
 )
 _CODE_CLASS_HINTS = names("code Code highlight snippet listing verbatim terminal console mono language- space-pre")
 _CODE_LINE = pattern(r"[;{}(\[\\]$|\w\(|=|^[$#>] |^[\w.\"-]+:(?: \S+)?$| --?[a-z]|^</?\w")
+_LINES_TABLE_CLASS = pattern(r"RktBlk|[Vv]erbatim|\bcode\b")
 _PROSE_PARTS = f"pre, p, table, ul, ol, img, input, {HEADINGS}"
 _GUTTER = pattern(r"line-?s?[-_]?n(?:o|um)|line_numbers|lntd|gutter|blob-num|ln-numbers|-nums", re.IGNORECASE)
 _HOLDS_CODE = pattern(r"code|content")
@@ -59,9 +60,11 @@ def make_pre_elements(body: Element, classes: Classes, preformatted: list[Elemen
         if element.tag == "div" and not element.select_one("pre, table") and element.select_one("div.line, br"):
             element.tag = "pre"
     for element in list(body.iter_elements(("table", "code", "xmp"))):
-        if element.tag == "table":
+        if element.tag == "table" and _is_table_of_lines(element):
+            element.tag = "pre"
+        elif element.tag == "table":
             _replace_numbered_table(element)
-        elif element.tag == "xmp" or _is_code_block(element):
+        elif element.tag == "xmp" or (element.tag == "code" and _is_code_block(element)):
             element.tag = "pre"
     suspects = [*classes.select(classes.containing(_CODE_CLASS_HINTS, _CODE_CLASS)), *preformatted]
     for element in reversed(suspects):  # a block before its wrappers
@@ -122,6 +125,17 @@ def _holds_lines_of_code(box: Element) -> bool:
     )
     likely = sum(_CODE_LINE.search(row[:300]) is not None for row in lines)
     return is_sure or likely >= (0.3 if is_monospace else 0.5) * len(lines)
+
+
+def _is_table_of_lines(table: Element) -> bool:
+    """One column, with a row for each line: its class says so, or the rows are indented and look like code."""
+    if table.select_one("td + td, th, br, img, pre, li") is not None or table.closest("pre") is not None:
+        return False
+    lines = [cell.text for cell in table.select("td:not(:has(td))") if cell.text.strip()]
+    if len(lines) < 2 or _LINES_TABLE_CLASS.search(class_of(table)):
+        return len(lines) > 1
+    likely = sum(_CODE_LINE.search(row[:300]) is not None for row in lines)
+    return any(row.startswith("\xa0\xa0") for row in lines) and 2 * likely > len(lines)
 
 
 def _replace_numbered_table(table: Element) -> None:
