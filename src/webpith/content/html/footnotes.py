@@ -116,7 +116,7 @@ def _as_box(note: Element) -> Element:
     if note.tag in ("table", "tr"):
         for part in note.select("tbody, tr, td"):
             part.tag = "span"
-    if note.tag == "tr":  # it must stay a row of its table
+    if note.tag == "tr":  # it must stay a row of its table, with a block in its cell
         row, note = note, Element("div", None, list(note))
         row.append(Element("td", None, [Element("div", None, [note])]))
     note.tag = "div"

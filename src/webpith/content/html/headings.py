@@ -59,7 +59,7 @@ def clean_headings(body: Element, classes: Classes, fragment_links: list[Element
         if signature.tag in ("div", "li") and signature.find("pre") is None:
             signature.add_class("sig").tag = "dt"
     for signature in classes.select(("attr",)):  # pdoc's
-        if signature.matches("div:has(> span.name)"):
+        if signature.matches("div:is(.function, .class, .variable):has(> span.name)"):
             signature.add_class("sig").tag = "dt"
     if not classes.names.isdisjoint(_RUSTDOC_CLASSES) and "docblock" in classes.names:
         _normalise_rustdoc(body)

@@ -16,7 +16,7 @@ _MAX_TABS = 40
 _MAX_SETS = 3000
 _STRIP_CLASSES = names("nav-tabs nav-pills tabs tab tabnav-tabs tabber__tabs code-group__nav theme-code-group__ul")
 _STRIP_CLASS = pattern(r"(?:^|[-_])tab(?:s|bed|ber)?[-_]*(?:nav|list|buttons|bar|headers?|links|titles|labels?)$")
-_CONTROL = pattern(r"copy|run|edit|reset|wrap|expand|download|share|try", re.IGNORECASE)
+_CONTROL = pattern(r"(?:copy|run|edit|reset|wrap|expand|download|share|try)\b", re.IGNORECASE)
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab")
 _TAB_SET = pattern(r"tab(?!le)|code-?group|console-block", re.IGNORECASE)
 _LABEL_ATTRIBUTES = (
@@ -111,7 +111,7 @@ def _strips(body: Element, classes: Classes, has_code: bool) -> Iterator[list[El
         for row in dict.fromkeys(parent(button) for button in body.select("button + button")):
             buttons = [child for child in children(row) if child.tag == "button"] if row is not None else []
             # A block's own buttons are icons, or say what they do to it.
-            if all(button.text.strip() for button in buttons) and not any(_CONTROL.match(line(b)) for b in buttons):
+            if all(text and not _CONTROL.match(text) for text in map(line, buttons)):
                 yield buttons
         for holder in dict.fromkeys(map(parent, body.select(_HIDDEN_PANEL))):
             yield _unnamed_strip(holder) if holder is not None else []

@@ -82,11 +82,11 @@ def _circle_callout(callout: Element) -> None:
 
 def _is_dark_copy(pre: Element) -> bool:
     """Some highlighters write each block twice in a row, once for each colour scheme."""
-    box, is_dark = pre, pre.matches(_DARK_THEME)
-    while (above := parent(box)) is not None and len(children(above)) == 1:
+    box, code, is_dark = pre, line(pre), pre.matches(_DARK_THEME)
+    while (above := parent(box)) is not None and has_fewer_children(above, 12) and line(above) == code:
         box, is_dark = above, is_dark or above.matches(_DARK_THEME)
     before = previous_element(box)
-    return is_dark and box.attr("data-tab-set") is None and before is not None and line(before) == line(pre)
+    return is_dark and box.attr("data-tab-set") is None and before is not None and line(before) == code
 
 
 def _split_variants(pre: Element) -> list[Element]:
