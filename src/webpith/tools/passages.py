@@ -55,8 +55,13 @@ def render_pointers(pointers: list[Pointer]) -> str:
     lines = []
     for pointer in pointers:
         heading, source = short_heading(pointer.heading, 2), one_line(pointer.source, 500)
-        lines.append(f"- {source}" if source.endswith(f"#{heading}") else f"- {heading}: {source}")
+        is_in_anchor = _letters(heading.split(" > ")[-1]) == _letters(source.partition("#")[2])
+        lines.append(f"- {source}" if is_in_anchor and not heading.startswith(_MARKS) else f"- {heading}: {source}")
     return "\n".join(["Next best:", *lines]) if lines else ""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
 
 
 def without_heading(text: str, label: str) -> str:

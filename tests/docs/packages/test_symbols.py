@@ -97,6 +97,29 @@ async def test_python(web, query, heading, holds):
     assert any("relay/broken.py" in note for note in docs.notes)
 
 
+async def test_a_member_is_the_one_that_python_would_find(web):
+    code = {
+        "relay/__init__.py": """
+class Lock:
+    def take(self): "Blocks."
+class FileLock(Lock): ...
+class AsyncLock(Lock):
+    async def take(self): "Waits."
+class AsyncFileLock(FileLock, AsyncLock): ...
+from .gui import fancy
+from .std import relay
+first = second = Lock()
+""",
+        "relay/gui.py": 'class fancy:\n    def close(self): "Hides the window."\nrelay = fancy',
+        "relay/std.py": "class relay:\n    def close(self): ...",
+    }
+    install_python("relay", "1.0", code)
+    assert "Waits." in (await web.docs("relay", query="AsyncFileLock.take")).results[0].text
+    assert (await web.docs("relay", query="relay.second")).results[0].heading == "relay.second"
+    docs = await web.docs("relay", query="relay.relay.close")
+    assert docs.results[0].source.endswith("std.py:2") and not any("matches well" in note for note in docs.notes)
+
+
 async def test_another_owners_member_is_not_passed_off(web):
     install_python("relay", "1.0", PYTHON)
     docs = await web.docs("relay", query="Client.listen")
@@ -121,6 +144,19 @@ async def test_typescript(web, query, heading, holds):
     first = (await web.docs("relay", query=query)).results[0]
     assert first.heading == heading
     assert all(text in first.text for text in holds)
+
+
+async def test_declarations_that_typescript_merges(web):
+    files = {
+        "addon.d.ts": 'declare module "relay" {\ninterface Queue { pause(): void }\nfunction drop(all: true): void }',
+        "index.d.ts": 'import Link from "./link"\nexport = relay\ndeclare namespace relay {\nexport { Link }\n'
+        "export class Queue { drop(): 1 }\nexport function drop(): 2\nexport class Relay { drop(): 3 } }",
+        "link.d.ts": "declare namespace Link { interface Options {} }\ndeclare class Link {}\nexport = Link",
+    }
+    install_npm("relay", "1.0.0", files)
+    cited = {"relay.Queue": "index.d.ts:5", "relay.drop": "index.d.ts:6", "Relay.drop": "index.d.ts:7"}
+    for query, place in (cited | {"Queue.pause": "addon.d.ts:2", "relay.Link": "link.d.ts:2"}).items():
+        assert (await web.docs("relay", query=query)).results[0].source == f"node_modules/relay/{place}"
 
 
 async def test_types_and_comments_that_stand_apart(web):

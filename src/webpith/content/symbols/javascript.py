@@ -3,6 +3,7 @@
 import posixpath
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 
 import tree_sitter_typescript
@@ -45,9 +46,11 @@ class _Reader:
         self.is_declaration = bool(re.search(r"\.d\.[cm]?ts$", path))
         self.lists_exports = False
         self.defined: dict[str, Definition] = {}
+        self.listed_in: defaultdict[str, dict[str, str]] = defaultdict(dict)  # each namespace's `export { … }`
 
     def read(self, statements: list[Node]) -> None:
         self._block(statements, "")
+        self.module.exports |= self.listed_in[f"{self.module.exports.get('=')}."]
         if self.is_declaration and not self.lists_exports:  # then TypeScript exports every declaration
             self.module.exports |= {name: name for name in self.defined if "." not in name}
 
@@ -120,6 +123,8 @@ class _Reader:
             )
             definition.lends_doc = not self.is_declaration
             self.module.definitions.append(self.defined.setdefault(scope + name, definition))
+        elif definition.kind == "module" and kind != "module":  # a namespace only adds to a class or function
+            definition.kind, definition.line = kind, line_of(node)
         if signature and signature not in definition.signatures:
             definition.signatures.append(signature)
             definition.deprecated &= is_deprecated
@@ -152,7 +157,8 @@ class _Reader:
             public_name = "" if name[1] == "." else name.strip("\"'").removeprefix("node:")
             # What it adds to another package must not pass for that package.
             key = f"added to {target.module}" if target.module.startswith("npm:") else target.module
-            self._other_module(Module(key, public_name, is_addition=not public_name), statements, doc, node)
+            is_addition = not public_name or (not target.package and self.package != "node")
+            self._other_module(Module(key, public_name, is_addition=is_addition), statements, doc, node)
             return []
         if statements:
             definition = self._define(node, scope, name, "module", "", doc)
@@ -196,6 +202,7 @@ class _Reader:
             names = filter(None, self._statement(inner, scope, doc))
             module.exports |= {"default" if "default" in words else name: name for name in names if not scope}
         elif scope or "namespace" in words:
+            self.listed_in[scope] |= {new: old for clause in node.named_children for old, new in _specifiers(clause)}
             return
         elif source and "*" in words:
             module.stars.append(self._reference(source))

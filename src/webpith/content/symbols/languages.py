@@ -67,6 +67,7 @@ def parse_api(language: Language, package: str, version: str, files: Files) -> t
         except (ValueError, RecursionError):
             unparsed.append(path)
     if language == "typescript":
+        modules.sort(key=lambda module: module.is_addition)  # a name is cited where it is first declared
         _move_additions(modules)
         _name_entry_points(modules, package, files.get("package.json", "{}"))
     _mark_superseded(modules, version)
@@ -132,7 +133,7 @@ def _move_additions(modules: list[Module]) -> None:
     """What other files add to a module that says `export = X` is added to the namespace X."""
     wholes = {module.key: module for module in modules if "=" in module.exports}
     for module in modules:
-        if module.is_addition and (whole := wholes.get(module.key, module)) is not module:
+        if module.is_addition and "=" not in module.exports and (whole := wholes.get(module.key)):
             module.exports = {}
             for definition in module.definitions:
                 definition.name = f"{whole.exports['=']}.{definition.name}"

@@ -6,7 +6,7 @@ multiply a large framework's size: it lists its `lineage`, and a lookup walks th
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ PUBLIC, UNLISTED, PRIVATE = range(3)
 _STANDS_FOR = re.compile(r"typeof |= (?:functools\.)?partial\(")
 _MOST_NAMES = 6
 _LONGEST_CHAIN = 30
+_MOST_BASES = 100
 
 
 class Symbol(Struct, gc=False):
@@ -84,6 +85,8 @@ class _Linker:
             module.stars += part.stars
             module.implements += part.implements
         for definition in part.definitions:
+            if part.is_addition and module is not part and definition.name in module.imports:
+                continue  # it only adds members to what the module passes on
             position = self.positions.setdefault((part.key, definition.name), len(self.symbols))
             if position == len(self.symbols):
                 self.symbols.append(Symbol(definition))
@@ -205,7 +208,7 @@ class _Linker:
                 if isinstance(owner, int) and isinstance(base, int):
                     bases[owner].append(base)
         for position, symbol in enumerate(self.symbols):
-            symbol.lineage = list(_lineage(position, bases.__getitem__))
+            symbol.lineage = _lineage(position, bases.__getitem__)
 
     def _name_inherited(self) -> None:
         """A mixin's methods are known by the class that users meet them on."""
@@ -265,13 +268,18 @@ class _Linker:
                 definition.doc = next(filter(None, docs), "")
 
 
-def _lineage(position: int, bases_of: Callable[[int], list[int]]) -> Iterator[int]:
-    seen, pending = set[int](), [position]
-    while pending and len(seen) < 2 * _LONGEST_CHAIN:
-        if (current := pending.pop()) not in seen:
-            seen.add(current)
-            yield current
-            pending += reversed(bases_of(current))
+def _lineage(position: int, bases_of: Callable[[int], list[int]]) -> list[int]:
+    """In the order in which members are looked up: a base comes after all that derive from it, as in Python."""
+    seen, finished = {position}, []
+    path = [(position, reversed(bases_of(position)))]
+    while path:
+        base = next((each for each in path[-1][1] if each not in seen), None)
+        if base is None or len(seen) == _MOST_BASES:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(base)
+            path.append((base, reversed(bases_of(base))))
+    return finished[::-1]
 
 
 def _says_much_more(implementation: Definition, declaration: Definition) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from .model import Definition, Module, Reference, one_line_signature
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
 
 _LONGEST_VALUE = 160
 _SHORTEST_ADDED_DOC = 30
@@ -84,7 +85,7 @@ class _Reader:
                 self._function(node, scope)
             elif isinstance(node, ast.ClassDef):
                 self._class(node, scope)
-            elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            elif isinstance(node, Assignment):
                 self._assignment(node, following, scope)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node)
@@ -191,10 +192,11 @@ class _Reader:
                 elif key := _string(template.slice):
                     definition.doc_from = f"[{key}]"
 
-    def _assignment(
-        self, node: ast.Assign | ast.AnnAssign | ast.AugAssign, following: ast.stmt | None, scope: str, prefix: str = ""
-    ) -> None:
-        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+    def _assignment(self, node: Assignment, following: ast.stmt | None, scope: str, prefix: str = "") -> None:
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            self._assign(target, node, following, scope, prefix)
+
+    def _assign(self, target: ast.expr, node: Assignment, following: ast.stmt | None, scope: str, prefix: str) -> None:
         written = _dotted(target) if isinstance(target, ast.Name | ast.Attribute) else ""
         name, value = written.removeprefix(prefix), node.value
         if name == "__all__" and value:

@@ -19,9 +19,10 @@ class Findings(Struct):
         choice = self.choice
         room = Budget(max_chars - sum(found.size for found in choice.passages))
         named = choice.pointers[: len(room.first_lines(f"- {p.entry.heading}: {p.source}" for p in choice.pointers))]
+        advice = weak_notes(question) if choice.is_weak and not choice.is_definition else []
         return Docs(
             version=self.version,
             results=[DocsPassage(found.entry.text, found.entry.heading, found.source) for found in choice.passages],
             pointers=[Pointer(found.entry.heading, found.source) for found in named],
-            notes=[*self.notes, *choice.notes, *(weak_notes(question) if choice.is_weak else [])],
+            notes=[*self.notes, *choice.notes, *advice],
         )

@@ -66,8 +66,8 @@ def answer(
     choice, best = _definition(matches, max_chars), matches[0]
     if best.fit == UNKNOWN_OWNER:
         choice.notes.insert(0, f"Nothing here is called `{name[-2]}`, so this is the likeliest `{name[-1]}`.")
-    elif best.fit == ENCLOSING:
-        choice.notes.insert(0, f"No `{'.'.join(name)}` was found, so this is the likeliest `{name[-1]}`.")
+    elif best.fit == ENCLOSING or (len(name) > 1 and name[-1] not in name_parts(best.name)):
+        choice.notes.insert(0, f"No `{'.'.join(name)}` was found, so this is the nearest name.")
     shown = choice.passages[0]
     room = max_chars - shown.size
     rest = [each for each in candidates if each.source != shown.source and not _repeats(each, shown)]
@@ -118,7 +118,7 @@ def _definition(matches: list[Match], max_chars: int) -> Choice:
         choice.notes.append(f"The definition goes on: `max_chars={len(text) + 1500}` gives all of it.")
     if best.symbol.visibility == PRIVATE and best.name in best.symbol.names:
         choice.notes.append("This name is private, and may change without notice.")
-    others = [each.name for each in matches[1:] if each.rank[:4] == best.rank[:4] and each.symbol.visibility == PUBLIC]
+    others = [each.name for each in matches[1:] if each.rank[:5] == best.rank[:5] and each.symbol.visibility == PUBLIC]
     if others := [name for name in dict.fromkeys(others) if name != best.name and " " not in name]:
         rest = f", and {len(others) - _MOST_OTHERS} more" if len(others) > _MOST_OTHERS else ""
         choice.notes.append(f"Also of this name: {', '.join(others[:_MOST_OTHERS])}{rest}.")

@@ -31,9 +31,8 @@ _EXAMPLE_BELOW = 2.0
 """An example seldom has the question's words, so it scores at most this much below the passage before it."""
 _RARE_WORD = 4.0
 """Of a few keywords the rarest decides: half of an HTTP client's API has `request`, and little of it `retry`."""
-_EXTRA_REACH = 3.5
-"""A clear winner may only echo the question, so a reply that is still short takes passages from further below."""
-_COST_OF_LENGTH = 2
+_EXTRA_REACH = 1.0
+_COST_OF_LENGTH = 2.0
 """One sentence tells whether a symbol is the right one, so length counts this many times as much as on a site."""
 _MOST_WEIGHED, _WITH_SIGNATURES = 60, 2
 _MOST_BY_ROLE = {"change": 2, "signature": 5}
@@ -96,7 +95,7 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
         group = groups.get(key, {}) | with_opening(index)
         trial = sizes | {key: _joined(group).size}
         size = sum(trial.values())
-        if not groups or (size <= max_chars and distance < ranking.reach(_COST_OF_LENGTH * size) + _EXTRA_REACH):
+        if not groups or (size <= max_chars and distance < ranking.reach(size) + _EXTRA_REACH):
             groups[key], sizes = group, trial
             by_role[candidate.role] += 1
             said |= {paragraph for each in group.values() for paragraph in _paragraphs(each)}

@@ -13,7 +13,7 @@ from webpith.printable import counted
 
 from .contents import Links
 
-FORMAT = 4
+FORMAT = 5
 """Part of each index's key. Raise it when the tables, the parsers or the tokeniser change."""
 
 Role = Literal["summary", "signature", "detail", "guide", "change"]

@@ -52,19 +52,21 @@ def find_symbols(parts: Sequence[Part], wanted: list[str], module: str = "") -> 
     for order, part in enumerate(parts):
         with reading(part.path) as connection:
             for symbol, name, fit, distance in _matches(connection, wanted):
-                spelled = {each[-1] for each in map(name_parts, symbol.names) if each}
+                spellings = [name_parts(each) for each in (name, *symbol.names)]
                 rank = (
                     fit,
+                    not any(each[-len(wanted) :] == wanted for each in spellings),
                     symbol.definition.is_superseded,
                     not symbol.definition.doc and symbol.owner >= 0 and len(wanted) == 1,
-                    wanted[-1] not in spelled,
+                    not any(each[-1:] == wanted[-1:] for each in spellings),
                     bool(module) and not any(_within(name_parts(module)[-1:], each) for each in symbol.names),
                     symbol.visibility if name in symbol.names else PUBLIC,
                     symbol.definition.kind == "module" and not symbol.definition.name,
-                    symbol.owner >= 0 and len(name_parts(name)) > 2 and len(wanted) == 1,
+                    symbol.owner >= 0 and (len(name_parts(name)) > 2 or name[0].isupper()) and len(wanted) == 1,
                     len(name_parts(name)) + name.startswith("globalThis"),
                     distance,
                     not symbol.definition.doc,
+                    symbol.definition.lends_doc,
                     order,
                 )
                 matches.append(Match(part, symbol, name, fit, rank))
@@ -76,6 +78,7 @@ def _matches(connection: sqlite3.Connection, wanted: list[str]) -> Iterator[tupl
     *qualifier, last = wanted
     owners = list(_named(connection, qualifier[-1]).values()) if qualifier else []
     exact = [owner for owner in owners if any(_within(qualifier, name) for name in owner.names)]
+    exact = [owner for owner in exact if qualifier in map(name_parts, owner.names)] or exact
     heirs: dict[int, tuple[Symbol, int]] = {}
     for owner in sorted(exact or owners, key=lambda owner: (owner.visibility, len(name_parts(owner.names[0])))):
         for distance, base in enumerate(owner.lineage):
