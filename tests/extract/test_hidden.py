@@ -212,3 +212,9 @@ def test_computed_looks_are_taken_out_of_raw_html():
         == f'<body><i id="a">x</i>{own}'
     )
     assert without_looks('<body><i data-look="tiny">') == '<body><i data-look="tiny">'
+
+
+def test_hidden_text_is_found_behind_much_white_space():
+    page = read(f"<p style='text-indent:-9999px'>{' ' * 6000}{SECRET}</p>")
+    assert "marigold" not in page.markdown
+    assert len(page.notes) == 1

@@ -82,7 +82,7 @@ def opening(node: Node, length: int) -> str:
     """The start of the node's text on one line: all of it, if that is shorter than `length`."""
     pieces = []
     for piece in node.strings:
-        pieces.append(piece[:length] if len(piece) > 10 * length else piece)
+        pieces.append(piece[: len(piece) - len(piece.lstrip()) + length] if len(piece) > 10 * length else piece)
         if (length := length - len(piece.strip())) <= 0:
             break
     return squeeze("".join(pieces))
