@@ -42,7 +42,7 @@ _LINES_TABLE_CLASS = pattern(r"RktBlk|[Vv]erbatim|\bcode\b")
 _PROSE_PARTS = f"pre, p, table, ul, ol, img, input, {HEADINGS}"
 _GUTTER = pattern(r"line-?s?[-_]?n(?:o|um)|line_numbers|lntd|gutter|blob-num|ln-numbers|-nums", re.IGNORECASE)
 _HOLDS_CODE = pattern(r"code|content")
-_NUMBER_OR_SIGN = pattern(r"[\d\s.:|…]*[-+−]?\s*")
+_NUMBER_OR_SIGN = pattern(r"[\d\s.:|…]*+[-+−]?\s*")
 _LINE_ID = pattern(r"L\d+")
 
 
