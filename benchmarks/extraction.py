@@ -53,8 +53,7 @@ def main(folder):
         html = gzip.decompress(file.read_bytes()).decode(errors="replace")
         for name, function in functions.items():
             spent[name].append(cpu_ms(function, html))
-        page = prepare(html, URL)
-        spent["webpith's choice alone"].append(cpu_ms(choose, page.body, URL, page.title))
+        spent["webpith's choice alone"].append(cpu_ms(choose, prepare(html, URL)))
     print(f"{len(files)} pages; CPU ms a page\n{'':24}{'mean':>8}{'median':>8}{'/ webpith':>11}")
     for name, times in spent.items():
         print(f"{name:24}{mean(times):8.1f}{median(times):8.1f}{mean(times) / mean(spent['webpith']):11.2f}")

@@ -12,7 +12,7 @@ import labels
 import numpy as np
 from learner import Example
 
-from webpith.content.html.choose.features import describe
+from webpith.content.html.choose.features import Features, describe
 from webpith.content.html.choose.outline import Outline
 from webpith.content.html.choose.prune import prune
 from webpith.content.html.prepare import prepare
@@ -107,12 +107,12 @@ def _manual_page(manual: Manual, file: Path, folder: Path) -> Page | None:
 
 
 def examples(page: Page) -> list[Example]:
-    """The page as an example, then altered copies of it. None if it has no text."""
+    """The page as an example, then altered copies of it. A page without text gives none."""
     prepared = prepare(page.html, page.url)
     outline = Outline(prepared.body)
     if not outline.texts:
         return []
-    whole, rng = _labelled(page, outline, prepared.title), random.Random(page.label["id"])
+    whole, rng = _labelled(page, outline, describe(outline, prepared)), random.Random(page.label["id"])
     if not (whole.labels > 0.5).any():
         return [whole]
     copies = THINNED_COPIES.get(page.source) or THINNED_COPIES.get(whole.page_type or "", 1)
@@ -122,9 +122,8 @@ def examples(page: Page) -> list[Example]:
     return [whole, *(_copy(page, whole, choice(outline, whole, rng)) for choice in choices)]
 
 
-def _labelled(page: Page, outline: Outline, title: str) -> Example:
+def _labelled(page: Page, outline: Outline, features: Features) -> Example:
     blocks = [labels.words(outline.block_text(block)) for block in range(outline.count)]
-    features = describe(outline, page.url, title)
     if "text" not in page.label:
         shares, weights = labels.from_snippets(blocks, page.label["with"], page.label["without"])
         return Example(page.site, None, features, shares, weights, 0)
@@ -146,7 +145,7 @@ def _copy(page: Page, whole: Example, keep: np.ndarray) -> Example:
     old = np.array([originals.get(after.runs[run], -1) for run in after.block_edges[:-1]])
     shares, weights = whole.labels[old], whole.weights[old] * (old >= 0)
     length = whole.reference_words and int(shares @ weights) + 1
-    return Example(page.site, whole.page_type, describe(after, page.url, prepared.title), shares, weights, length)
+    return Example(page.site, whole.page_type, describe(after, prepared), shares, weights, length)
 
 
 def _shortened(outline: Outline, whole: Example, rng: random.Random) -> np.ndarray:

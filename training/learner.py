@@ -67,7 +67,10 @@ class Learner(Network):
         rows = self.rows[tokens].astype(int) * (self.random.random(len(tokens)) > TOKEN_DROPOUT)
 
         def back(slope):
-            self._learn("embeddings", self._sum_by(slope, rows, len(self.weights["embeddings"])))
+            if "embeddings" not in self.gradients:
+                self.gradients["embeddings"] = np.zeros_like(self.weights["embeddings"])
+            used, numbers = np.unique(rows, return_inverse=True)
+            self.gradients["embeddings"][used] += self._sum_by(slope, numbers, len(used))
             return ()
 
         return self._record(self.weights["embeddings"].take(rows, axis=0) / np.float32(1 - TOKEN_DROPOUT), (), back)

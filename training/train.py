@@ -25,7 +25,7 @@ from webpith.content.html.prepare import prepare
 def score(scores: Scores, page: corpus.Page, network: Network) -> None:
     prepared = prepare(page.html, page.url)
     if not prepared.wall:
-        prepared.left_out = choose(prepared.body, page.url, prepared.title, network)
+        prepared.left_out = choose(prepared, network)
     extraction = Extraction(prepared)
     scores.add(page, extraction.text, is_noted=bool(extraction.notes))
 
@@ -44,6 +44,8 @@ def main() -> None:
     parser.add_argument("--folds", type=int, default=5, help="0 skips the cross-validation")
     parser.add_argument("--output", type=Path, default=MODEL_FILE)
     options = parser.parse_args()
+    if options.folds < 0 or options.folds == 1:
+        parser.error("--folds must be 0, or at least 2")
 
     pages = [*corpus.labelled_pages(options.pages), *corpus.manual_pages(options.manuals)]
     examples = [example for page in pages for example in corpus.examples(page)]

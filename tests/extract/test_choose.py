@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from turbohtml import parse
 
 from webpith.content.html import extract
+from webpith.content.html.choose.outline import Outline
 
 URL = "https://site.example/a/page"
 TOPICS = ["Pricing plans", "Customer stories", "Open positions", "Status board", "Partner list", "Brand assets"]
@@ -227,6 +229,14 @@ def test_any_page_with_text_gives_some_of_that_text(html):
     chosen, whole = extract(html, URL).text, extract(html, URL, whole=True).text
     assert bool(chosen.strip()) == bool(whole.strip())
     assert set(chosen) - set(" \n\t") <= set(whole)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_each_element_of_an_outline_spans_the_text_that_it_holds(html):
+    outline = Outline(parse(html).find("body"))
+    for element, start, stop in zip(outline.elements, outline.run_starts, outline.run_stops, strict=True):
+        assert "".join("".join(outline.texts[start:stop]).split()) == "".join(element.text.split())
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,6 @@ def test_a_trained_network_learns_what_its_labels_say(training):
     examples = [example for number in range(60) for example in training("corpus").examples(page(training, number))]
     network = Network(training("learner").fit(examples, seed=0))
     unseen = page(training, 101)
-    body = prepare(unseen.html, unseen.url).body
-    choose(body, unseen.url, "", network)
-    assert body.text == unseen.label["text"]
+    prepared = prepare(unseen.html, unseen.url)
+    choose(prepared, network)
+    assert prepared.body.text == unseen.label["text"]

@@ -29,9 +29,9 @@ def part(name, word, count, words=60):
 def chosen(*parts):
     """The text and notes of an article of these parts."""
     html = "".join(f"<div class={name}><p>{'<p>'.join(paragraphs)}</div>" for name, paragraphs in parts)
-    body = prepare(f"<h1>Title</h1>{html}", URL).body
-    left_out = choose(body, URL, "Title", Given(["Sure", *(text for _, texts in parts for text in texts)]))
-    return body.text, left_out.notes()
+    page = prepare(f"<h1>Title</h1>{html}", URL)
+    left_out = choose(page, Given(["Sure", *(text for _, texts in parts for text in texts)]))
+    return page.body.text, left_out.notes()
 
 
 LEAD, REST = part("lead", "Sure", 6), part("rest", "Sure", 6)

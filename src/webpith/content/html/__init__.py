@@ -26,7 +26,7 @@ def extract(
     elif not whole and page.wall is None:
         from .choose import choose
 
-        page.left_out = choose(page.body, url, page.title)
+        page.left_out = choose(page)
     return Extraction(page)
 
 
@@ -45,7 +45,7 @@ def warm_up() -> None:
 
 def _keep_matches(body: Element, selector: str) -> list[str]:
     matches = body.select(selector)
-    if body.matches(selector) or body.closest(selector) is not None:
+    if body.closest(selector) is not None:
         return []
     chosen = set(matches)
     outermost = [match for match in matches if chosen.isdisjoint(match.ancestors)]

@@ -47,7 +47,7 @@ class Extraction:
             return page.wall
         length = len(line(page.body))
         is_declared = length < 1000 and walls.is_declared_paid(page.metadata.entities)
-        return "paywall" if is_declared or (length < 4000 and walls.asks_for_payment(page.text)) else None
+        return "paywall" if is_declared or (length < 4000 and walls.asks_for_payment(page.texts)) else None
 
     @cached_property
     def document(self) -> Document:

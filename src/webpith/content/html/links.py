@@ -20,6 +20,7 @@ _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-actualsrc", "data-echo",
     "data-image-src", "data-hi-res-src", "nitro-lazy-src",
 )  # fmt: skip
+_IS_LAZY = ", ".join(f"[{name}]" for name in _LAZY_SOURCES)
 _PLACEHOLDER = pattern(r"(?:placeholder|spacer|blank|pixel|1x1|lazy|loading)\w*\.(?:gif|png|svg)")
 _IMAGE_PATH = pattern(r"[^\s,/]*/[^\s,]*\.(?:jpe?g|png|gif|webp|avif|svg)(?:\?\S*)?")
 _RESIZED = pattern(r"/_next/image/?\?url=([^&]+)")
@@ -100,7 +101,8 @@ class Addresses:
 
     def image(self, image: Element) -> str:
         """The real address of an image, which a lazy loader keeps anywhere but in `src`."""
-        for name in _LAZY_SOURCES if image.attr("data-srcset") else (*_LAZY_SOURCES, "src"):
+        lazy = _LAZY_SOURCES if image.matches(_IS_LAZY) else ()
+        for name in lazy if image.attr("data-srcset") else (*lazy, "src"):
             if (source := image.attr(name)) and not _is_placeholder(source[:300].lstrip()):
                 # Next.js serves each image through a resizer, whose address is three times as long.
                 original = _RESIZED.match(source) if "/_next/" in source else None

@@ -96,14 +96,11 @@ class Metadata:
         for heading in headings:
             if heading and heading.casefold() != site and any(_is_main_part(heading, title) for title in stated):
                 return heading
-        for title in stated:
-            if len(title) > len(social) > 10 and title.startswith(social):
-                title = social
-            breaks = list(_SEPARATOR.finditer(title))
-            if breaks and title[breaks[-1].end() :].casefold() == site:
-                return title[: breaks[-1].start()]
-            return title
-        return next(filter(None, headings), "") or self.head_title or _clean(self._stated("headline"))
+        if not stated:
+            return next(filter(None, headings), "") or self.head_title or _clean(self._stated("headline"))
+        title = social if len(social) > 10 and stated[0].startswith(social) else stated[0]
+        breaks = list(_SEPARATOR.finditer(title))
+        return title[: breaks[-1].start()] if breaks and title[breaks[-1].end() :].casefold() == site else title
 
     def author(self, body: Element, classes: Classes) -> str:
         for name in self._author_candidates(body, classes):

@@ -33,7 +33,7 @@ def parse(html: str | bytes, charset: str | None, notes: list[str]) -> Document:
     if "1999/xhtml" in text[:1000]:
         text = _from_xhtml(text)
     tag_count = text.count("<") if len(text) > 200_000 else 0
-    is_big = tag_count > 50_000 or len(text) > 3_000_000
+    is_big = tag_count > 50_000 or len(text) > 5_000_000  # no smaller page can reach a limit
     if not (is_big and nesting.looks_deep(text)):
         cuts: list[str] = []
         tree = _parsed(_within_limits(text, cuts) if is_big else text)

@@ -46,8 +46,8 @@ class Prepared:
     notes: list[str]
     wall: Wall | None
     refresh: str
-    text: str
-    """Of the whole body, before any choice."""
+    texts: list[str]
+    """The body's text before any choice, in pieces. `choose` fills it, as it reads them anyway."""
     hidden: HiddenText
     tabs: list[list[Tab]]
     footnotes: list[Footnote]
@@ -127,7 +127,7 @@ def prepare(html: str | bytes, url: str = "", charset: str | None = None, *, wil
         notes=notes,
         wall=wall,
         refresh=refresh,
-        text=body.text[:500_000],
+        texts=[] if will_choose else [body.text],
         hidden=hidden,
         tabs=tabs,
         footnotes=footnotes,

@@ -1,7 +1,7 @@
 """Tell what is only hidden for now: until a click, a scroll or the end of loading."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from turbohtml import Element
 
@@ -79,6 +79,7 @@ def is_widget(element: Element) -> bool:
     return above.tag != "body" and has_fewer_children(above, 12) and names_a_widget(class_of(above))
 
 
+@lru_cache(maxsize=1024)
 def names_a_widget(name: str) -> bool:
     name = name.lower()
     return holds_any(name, _WIDGET_WORDS) or (

@@ -102,8 +102,9 @@ class Variables:
             return setting + found if (found := own or self._values.get(name) or fallback) else use[0]
 
         for _ in range(3):  # one variable may name another
-            if "var(" in style and len(style) <= _MAX_BLOCK:
-                style = _VARIABLE.sub(value, style)
+            if "var(" not in style or len(style) > _MAX_BLOCK or (resolved := _VARIABLE.sub(value, style)) == style:
+                break
+            style = resolved
         return style
 
 

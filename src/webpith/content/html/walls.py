@@ -100,7 +100,7 @@ class Evidence(NamedTuple):
     scripts: list[Element]
     noscript: str
     prose: int
-    """Characters outside links and page furniture, counted up to `LITTLE`."""
+    """Characters outside links and boilerplate, counted up to `LITTLE`."""
 
 
 def blocking_wall(page: Evidence) -> Wall | None:
@@ -192,8 +192,8 @@ def is_shell(page: Evidence) -> bool:
     return is_waiting and links < 10 and page.prose - sum(map(len, notices)) < 60 and not has_sentence
 
 
-def asks_for_payment(page_text: str) -> bool:
-    text = page_text.lower()
+def asks_for_payment(texts: list[str]) -> bool:
+    text = " ".join(texts)[:500_000].lower()
     for word in _PAYWALL_KEYWORDS:
         position = text.find(word)
         for _ in range(20):

@@ -1,4 +1,7 @@
-"""Sums over ranges and trees, with no loop in Python."""
+"""Sums over ranges and trees, with no loop in Python.
+
+A page's arrays are short, so the time goes into the number of calls to numpy, and hardly into their length.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,11 +16,16 @@ def integers(values: Iterable[int]) -> Array:
     return np.fromiter(values, np.intp)
 
 
-def prefix_sums(values: Array) -> Array:
+def places(chosen: Array) -> list[int]:
+    found: list[int] = chosen.nonzero()[0].tolist()
+    return found
+
+
+def prefix_sums(values: Array, dtype: type = float) -> Array:
     """Sums along the first axis, such that `sums[stop] - sums[start]` is the total of a range."""
-    sums = np.zeros((len(values) + 1, *values.shape[1:]))
-    np.add.accumulate(values, axis=0, dtype=float, out=sums[1:])
-    return sums
+    sums: Array = np.zeros((len(values) + 1, *values.shape[1:]), dtype)
+    sums[1:] = values
+    return np.add.accumulate(sums, out=sums)
 
 
 def covered(starts: Array, stops: Array, length: int) -> Array:
@@ -34,10 +42,21 @@ def nearest(parents: Array, wanted: Array) -> Array:
     return found
 
 
-def signed_log(values: Any) -> Array:
-    """A logarithm that keeps the sign, and levels off so that a huge page looks like a large one."""
-    logs: Array = np.arcsinh(np.minimum(np.maximum(values, -3000), 3000))
-    return logs / 4
+def inherited(parents: Array, bits: Array) -> Array:
+    """For each node of a tree, its own bits and those of all its ancestors. The root, 0, has none."""
+    while parents.any():
+        bits, parents = bits | bits[parents], parents[parents]
+    return bits
+
+
+def subtree_maxima(parents: Array, values: Array) -> Array:
+    """For each node of a tree, the largest of its own value and those of its descendants."""
+    maxima = values.copy()
+    while parents.any():
+        np.maximum.at(maxima, parents, maxima.copy())
+        parents = parents[parents]
+    maxima[0] = maxima.max()
+    return maxima
 
 
 def copies_of(keys: Array) -> Array:

@@ -12,7 +12,7 @@ _SHORTEST_POST, _SHORTEST_ARTICLE = 40, 200  # words
 def demote_comments(choice: Choice, selector: str) -> bool:
     """A short blog post with many comments looks like a thread. Returns whether this is one."""
     outline = choice.outline
-    in_comments = outline.inside(outline.matching(selector) & (outline.starts > choice.page.headline))
+    in_comments = outline.inside(choice.comments(selector) & (outline.starts > choice.page.headline))
     post = slice(in_comments.argmax())
     if choice.sizes[post][(choice.probabilities[post] > 0.1) & ~choice.is_link[post]].sum() < _SHORTEST_POST:
         return False
@@ -37,7 +37,8 @@ def keep_rest_of_article(choice: Choice) -> None:
     rest = is_prose & ~choice.keep & choice.after_start() & ~page.is_repeat & (choice.probabilities > 0.04)
     by_markup = np.bincount(page.markup_ids, sizes * rest)
     if by_markup.max() > 0.4 * sizes[choice.keep].sum():
-        rest &= (page.markup_ids == by_markup.argmax()) & ~choice.boilerplate
+        rest &= page.markup_ids == by_markup.argmax()
+        rest &= ~choice.boilerplate_among(rest)
         # Teasers and comments are one or two paragraphs to a box.
         choice.keep |= rest & (np.bincount(outline.group_of_block, rest)[outline.group_of_block] > 2)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from . import markup
-from .arrays import Array
+from .arrays import Array, places
 from .features import Features
 from .outline import Outline
 
@@ -42,6 +42,12 @@ class Choice:
         inside[self.blocks(element)] = True
         return inside
 
+    def comments(self, selector: str) -> Array:
+        """Whether each element is named for comments and matches. Testing the classes of them all would be slow."""
+        elements, found = self.outline.elements, np.zeros(len(self.outline.elements), bool)
+        found[[index for index in self.page.comment_bearers if elements[index].matches(selector)]] = True
+        return found
+
     def kept_sizes(self) -> Array:
         return self.outline.totals(self.keep * self.sizes)
 
@@ -62,24 +68,26 @@ class Choice:
     def container(self) -> int:
         """The element that holds the content: the closest that says so, or else the lowest with nearly all of it."""
         kept, elements = self.kept_sizes(), self.outline.elements
-        holders: list[int] = np.flatnonzero(kept >= 0.9 * kept[0]).tolist()
+        holders = places(kept >= 0.9 * kept[0])
         return next((index for index in reversed(holders) if markup.is_landmark(elements[index])), holders[-1])
 
     @cached_property
     def boilerplate(self) -> Array:
-        """The blocks in elements that call themselves menus and the like, and are mostly links or were turned down."""
+        return self.boilerplate_among(np.ones(self.outline.count, bool))
+
+    def boilerplate_among(self, asked: Array) -> Array:
+        """Those in elements that call themselves menus and the like, and are mostly links or were turned down."""
         outline, kept, sizes = self.outline, self.kept_sizes(), self.element_sizes
         is_links = outline.totals(self.page.link_shares * self.sizes) > 0.7 * sizes
-        refused = (
-            (is_links | (kept < 0.5 * sizes)) & (kept < 0.5 * kept[0]) & outline.has_text & outline.holds_whole_blocks()
-        )
+        refused = (is_links | (kept < 0.5 * sizes)) & (kept < 0.5 * kept[0])
+        refused &= (outline.totals(asked) > 0) & outline.holds_whole_blocks()
         boilerplate, settled = self._demoted.copy(), 0
-        for index in np.flatnonzero(refused).tolist():
+        for index in places(refused):
             if outline.starts[index] < settled:
                 continue
             if markup.is_boilerplate(outline.elements[index]) or (is_links[index] and outline.tags[index] == "header"):
                 boilerplate[self.blocks(index)], settled = True, outline.stops[index]
-        return boilerplate
+        return boilerplate & asked
 
     def demote(self, blocks: Array | slice) -> None:
         """Count blocks as boilerplate. They are still chosen if the page has nothing better."""

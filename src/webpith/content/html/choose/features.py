@@ -1,12 +1,16 @@
 """What the network is told about a page. Training and use share this code."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from .arrays import Array, nearest, prefix_sums, signed_log
+from webpith.content.html.prepare import Prepared
+
+from .arrays import Array, nearest, prefix_sums
 from .markup_features import MarkupFeatures
-from .outline import IS_H1, IS_HEADING, Outline
+from .names import Names
+from .outline import Outline
 from .text_features import TextFeatures
 
 
@@ -23,10 +27,11 @@ class Features:
     """The block most likely to be the page's title."""
     has_title: bool
     """Whether that block says what the title does."""
-    mentions_comments: bool
-    """In a class or an id."""
+    comment_bearers: list[int]
+    """The elements with "comment" in a class, an id or another name."""
     is_repeat: Array
     """Whether an earlier block has the same words."""
+    is_heading: Array
     page_features: Array
     block_features: Array
     group_features: Array
@@ -34,7 +39,7 @@ class Features:
     text_token_blocks: Array
     name_tokens: Array
     name_token_names: Array
-    """A *name* is a distinct tag with its classes, or an id with a role."""
+    """The number of each token's name, as `Names` gives it."""
     use_names: Array
     use_places: Array
     """Where each use of a name is: a block, or the number of blocks plus a group."""
@@ -43,89 +48,98 @@ class Features:
     group_stops: Array
     group_parents: Array
     group_of_block: Array
+    depths: Array
+    """How many groups each block is in."""
     markup_ids: Array
     """Equal for blocks in the same markup."""
     sections: Array
     """For each block, the heading above it."""
 
 
-def describe(outline: Outline, url: str, title: str) -> Features:
+def describe(outline: Outline, page: Prepared) -> Features:
     """The features of a page that has text."""
-    text = TextFeatures(outline, [title, url.partition("//")[2].partition("/")[2], outline.meta("description")])
-    markup = MarkupFeatures(outline, url, text)
-    sizes, count, blocks = text.sizes, outline.count, np.arange(outline.count)
+    url = page.metadata.addresses.page
+    path = url.partition("//")[2].partition("/")[2]
+    text = TextFeatures(outline, [page.title, path, page.metadata.description])
+    names = Names(outline, url, page.metadata.meta.get("og:type", ""), text)
+    markup = MarkupFeatures(outline, url, text, names.styles)
+    sizes, count, blocks, is_heading = text.sizes, outline.count, np.arange(outline.count), markup.is_heading
     prose = sizes * (1 - markup.link_shares) * np.minimum(sizes / 25, 1)
-    is_h1, is_heading = (outline.inside(table[outline.tag_codes]) for table in (IS_H1, IS_HEADING))
-    headline = int(np.argmax(text.title_match * (1.5 + is_heading - markup.link_shares) + is_h1 * (sizes > 0)))
-    sums = prefix_sums(np.stack([sizes, prose, sizes * markup.link_shares, is_heading, sizes * text.repeated], axis=1))
-    before, page = sums[:-1], sums[-1] + 1
-    since_headline = before - before[headline]
-    starts, stops = outline.starts[outline.groups], outline.stops[outline.groups]
-    within = sums[stops] - sums[starts]
-    has_headline = (starts <= headline) & (headline < stops)
-    own_prose = np.bincount(outline.group_of_block, prose, len(starts))
-    richness = own_prose + np.bincount(outline.group_parents[1:], own_prose[1:], len(starts)) / 2
-    richest = int(richness.argmax())
-    has_richest = (starts <= starts[richest]) & (stops[richest] <= stops)
+    headline = int((text.title_match * (1.5 + is_heading - markup.link_shares) + markup.is_h1 * (sizes > 0)).argmax())
+    sums = prefix_sums(np.array([sizes, prose, sizes * markup.link_shares, is_heading, sizes * text.repeated]).T)
+    size_before, prose_before, links_before = sums[:-1, :3].T
+    page_size, page_prose = sums[-1, :2] + 1
     markup_counts, markup_sizes, markup_prose = (np.bincount(markup.ids, v)[markup.ids] for v in (None, sizes, prose))
-    block_features = [
-        *text.features,
-        *markup.features,
-        *(blocks / count, before[:, 0] / page[0], before[:, 1] / page[1], prose / page[1]),
-        *(blocks == headline, blocks > headline, signed_log(blocks - headline), signed_log(since_headline[:, 1])),
-        *(
-            signed_log(since_headline[:, 2]),
-            signed_log(count - blocks),
-            blocks < starts[richest],
-            blocks >= stops[richest],
-        ),
-        *(signed_log(markup_counts), signed_log(markup_sizes / markup_counts), markup_prose / page[1]),
-        (within[:, 1] / page[1])[nearest(outline.group_parents, has_headline)[outline.group_of_block]],
-        (within[:, 1] / page[1])[nearest(outline.group_parents, has_richest)[outline.group_of_block]],
+
+    starts, stops, parents = outline.starts[outline.groups], outline.stops[outline.groups], outline.group_parents
+    group_size, group_prose, group_links, group_headings, group_repeated = (sums[stops] - sums[starts]).T
+    group_size += 1
+    prose_share, prose_before_group = group_prose / page_prose, prose_before[starts]
+    own_prose = np.bincount(outline.group_of_block, prose, len(starts))
+    richness = own_prose + np.bincount(parents[1:], own_prose[1:], len(starts)) / 2
+    richest = int(richness.argmax())
+    has_headline = (starts <= headline) & (headline < stops)
+    has_richest = (starts <= starts[richest]) & (stops[richest] <= stops)
+
+    block_counts = [
+        *(*text.counts, *markup.counts, markup_counts, markup_sizes / markup_counts, count - blocks),
+        *(blocks - headline, prose_before - prose_before[headline], links_before - links_before[headline]),
     ]
-    size = within[:, 0] + 1
-    group_features = [
-        *(
-            signed_log(size),
-            signed_log(stops - starts),
-            signed_log(size / (stops - starts)),
-            size / page[0],
-            within[:, 1] / page[1],
-        ),
-        *(within[:, 1] / size, within[:, 2] / size, signed_log(within[:, 3]), within[:, 4] / size),
-        *(has_headline, has_richest, starts > headline, richness / (richness[richest] + 1)),
-        *(size / size[outline.group_parents], sums[starts, 1] / page[1], 1 - sums[stops, 1] / page[1]),
-        *(signed_log(sums[starts, 1] - before[headline, 1]), is_heading[starts], np.arange(len(starts)) == 0),
-        *markup.group_features,
+    block_shares = [
+        *(*text.shares, *markup.shares, markup_prose / page_prose, prose / page_prose),
+        *(blocks / count, size_before / page_size, prose_before / page_prose),
+        *(blocks == headline, blocks > headline, blocks < starts[richest], blocks >= stops[richest]),
+        *(prose_share[nearest(parents, has)][outline.group_of_block] for has in (has_headline, has_richest)),
     ]
-    path = url.partition("//")[2].partition("/")[2].partition("?")[0].strip("/")
-    page_features = [
+    group_counts = [
+        *(*markup.group_counts, group_size, stops - starts, group_size / (stops - starts), group_headings),
+        prose_before_group - prose_before[headline],
+    ]
+    group_shares = [
+        *(group_prose / group_size, group_links / group_size, group_repeated / group_size),
+        *(group_size / page_size, prose_share),
+        *(has_headline, has_richest, starts > headline, is_heading[starts], outline.groups == 0),
+        *(richness / (richness[richest] + 1), group_size / group_size[parents]),
+        *(prose_before_group / page_prose, 1 - prose_before_group / page_prose - prose_share),
+    ]
+    path = path.partition("?")[0].strip("/")
+    page_counts = [text.prices, np.count_nonzero(markup.is_h1)]
+    page_shares = [
         *(bool(url) and not path, min(path.count("/"), 4) / 4, min(path.rpartition("/")[2].count("-"), 8) / 8),
-        *(markup_prose.max() / page[1], richness[richest] / page[1], within[has_headline, 1][-1] / page[1]),
-        *(text.title_match[headline], before[headline, 0] / page[0], signed_log(text.prices), signed_log(is_h1.sum())),
+        *(markup_prose.max() / page_prose, richness[richest] / page_prose, prose_share[has_headline][-1]),
+        *(text.title_match[headline], size_before[headline] / page_size),
     ]
     return Features(
-        page_features=np.array([page_features], np.float32),
         sizes=sizes,
         link_shares=markup.link_shares,
-        styles=markup.styles,
+        styles=names.styles * names.is_spelled[names.styles],
         headline=headline,
-        mentions_comments=markup.mentions_comments,
-        is_repeat=text.is_repeat,
         has_title=bool(text.title_match[headline] > 0.3),
-        block_features=np.array(block_features, np.float32).T,
-        group_features=np.array(group_features, np.float32).T,
+        comment_bearers=names.comment_bearers.tolist(),
+        is_repeat=text.is_repeat,
+        is_heading=is_heading,
+        page_features=_matrix(page_counts, page_shares)[None],
+        block_features=_matrix(block_counts, block_shares),
+        group_features=_matrix(group_counts, group_shares),
         text_tokens=text.tokens,
         text_token_blocks=text.token_blocks,
-        name_tokens=markup.tokens,
-        name_token_names=markup.token_names,
-        use_names=markup.use_names,
-        use_places=markup.use_places,
-        use_weights=markup.use_weights,
+        name_tokens=names.tokens,
+        name_token_names=names.token_names,
+        use_names=names.use_names,
+        use_places=names.use_places,
+        use_weights=names.use_weights,
         group_starts=starts,
         group_stops=stops,
-        group_parents=outline.group_parents,
+        group_parents=parents,
         group_of_block=outline.group_of_block,
+        depths=markup.depths,
         markup_ids=markup.ids,
         sections=np.maximum.accumulate(blocks * is_heading),
     )
+
+
+def _matrix(counts: list[Any], shares: list[Any]) -> Array:
+    """A column for each feature. Counts go in as logarithms that level off, so a huge page looks like a large one."""
+    rows = np.array(counts + shares, np.float32)
+    rows[: len(counts)] = np.arcsinh(rows[: len(counts)].clip(-3000, 3000)) / 4
+    return rows.T

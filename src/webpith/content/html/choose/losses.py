@@ -5,7 +5,7 @@ import numpy as np
 from webpith.content.html.left_out import SENTENCE_WORDS, LeftOut
 from webpith.content.html.render import grid
 
-from .arrays import Array
+from .arrays import Array, places
 from .choice import Choice
 from .outline import IS_CODE, tag_set
 
@@ -19,7 +19,7 @@ def count_losses(choice: Choice) -> LeftOut:
     unlinked = page.sizes * (1 - page.link_shares)
     lost, total = outline.totals(dropped * unlinked), outline.totals(page.sizes)
     is_lost_table = _IS_TABLE[outline.tag_codes] & (lost > _TABLE_WORDS) & (lost > 0.6 * total)
-    tables = (outline.elements[index] for index in np.flatnonzero(is_lost_table).tolist())
+    tables = (outline.elements[index] for index in places(is_lost_table))
     within = page.sizes[_dropped_within(choice)]
     return LeftOut(
         kept_words=float(page.sizes[choice.keep].sum()),
@@ -43,4 +43,4 @@ def _dropped_within(choice: Choice) -> Array:
     is_inside = choice.amid_content() & (is_past_byline | is_sentence)
     is_inside |= is_sentence & (choice.kept_of_markup() > 0.5)
     dropped: Array = ~keep & is_inside & (page.link_shares < 0.3) & ~page.is_repeat
-    return dropped & ~choice.boilerplate if dropped.any() else dropped
+    return dropped & ~choice.boilerplate_among(dropped) if dropped.any() else dropped

@@ -3,9 +3,9 @@
 import numpy as np
 
 from . import markup
-from .arrays import Array
+from .arrays import Array, places
 from .choice import Choice
-from .outline import IS_AROUND, IS_HEADING
+from .outline import IS_AROUND
 
 _LONGEST_OPENING = 150  # words
 
@@ -13,16 +13,16 @@ _LONGEST_OPENING = 150  # words
 def demote_surroundings(choice: Choice) -> None:
     """On a short page the menus outweigh the content, so go by where its title stands."""
     outline, headline = choice.outline, choice.page.headline
-    if not outline.inside(IS_HEADING[outline.tag_codes])[headline]:
+    if not choice.page.is_heading[headline]:
         return
     choice.demote(choice.is_link & (np.arange(outline.count) < headline))
-    holders = np.flatnonzero((outline.starts <= headline) & (outline.stops > headline + 1)).tolist()
+    holders = places((outline.starts <= headline) & (outline.stops > headline + 1))
     main = next((index for index in holders if markup.is_main(outline.elements[index])), None)
     if main is not None:
         choice.demote(~choice.within(main))
     elif holders and outline.tags[holders[-1]] not in ("header", "hgroup"):
         is_after = outline.has_text & outline.is_block & (outline.starts >= outline.stops[holders[-1]])
-        for index in np.flatnonzero(is_after).tolist():
+        for index in places(is_after):
             if markup.is_boilerplate(outline.elements[index]):
                 choice.demote(choice.within(index) & choice.is_link)
 
@@ -47,7 +47,7 @@ def fill_gaps(choice: Choice) -> None:
     links = rest & at_container & is_link
     choice.keep |= links & ((choice.probabilities > 0.25) | (choice.page.link_shares < 0.9))
     if is_enclosed:  # a section of nothing but links, such as "See also"
-        sections, is_heading = choice.page.sections, choice.page.sections == np.arange(choice.outline.count)
+        sections, is_heading = choice.page.sections, choice.page.is_heading
         has_text = np.bincount(sections, choice.keep & ~is_link & ~is_heading, choice.outline.count) > 0
         choice.keep |= links & choice.keep[sections] & ~has_text[sections]
     # Where links outweigh the text beside them, they are the point of the page.

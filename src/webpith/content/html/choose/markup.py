@@ -10,7 +10,7 @@ from webpith.content.strings import holds_any
 
 COMMENTS = ".comment-body, .comment-copy, .comment-text, .comment-content"
 BLOG_COMMENTS = ".comments-area, .commentlist, .comment-list:has(> .depth-1)"  # WordPress
-ANY_COMMENTS = f"{BLOG_COMMENTS}, #comments, .comments, .comment-list, #disqus_thread, .comments-section, .comment-body"
+ANY_COMMENTS = f"{BLOG_COMMENTS}, #comments, .comments, .comment-list, .comments-section, .comment-body"
 BESIDE_A_POST = ".signature, .message-signature, .postprofile, .bbCodeBlock--quote, .ipsQuote, aside.quote"
 RIGHTS = re.compile(r"©|copyright (?:©|\(c\)|\d{4})", re.IGNORECASE)
 
@@ -72,13 +72,18 @@ def _names_a_box(names: str) -> bool:
     return _BOX.search(names) is not None
 
 
+@lru_cache(maxsize=1024)
+def _names_boilerplate(names: str) -> bool:
+    return _BOILERPLATE.search(names) is not None
+
+
 def is_boilerplate(element: Element) -> bool:
     names, role = _names(element), element.attr("role")
     if _names_a_box(names) or role in ("note", "doc-endnotes", "doc-footnote"):
         return False
     if element.matches("main form") and element.select_one("label") is not None:
-        return bool(_BOILERPLATE.search(names) or _SIDE_FORM.search(f"{names} {element.attr('id')} {role}"))
-    return element.tag in _BOILERPLATE_TAGS or role in _BOILERPLATE_ROLES or bool(_BOILERPLATE.search(names))
+        return _names_boilerplate(names) or bool(_SIDE_FORM.search(f"{names} {element.attr('id')} {role}"))
+    return element.tag in _BOILERPLATE_TAGS or role in _BOILERPLATE_ROLES or _names_boilerplate(names)
 
 
 def is_notice(element: Element) -> bool:

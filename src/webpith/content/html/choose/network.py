@@ -18,14 +18,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .arrays import Array, covered, prefix_sums
+from .arrays import Array, prefix_sums
 from .features import Features
 from .words import HASH_BITS
 
 MODEL_FILE = Path(__file__).with_name("model.npy")  # one record with a field for each array: .npz would load zipfile
 PAGE_TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
 _WINDOW = 6  # blocks to each side
-_BATCH = 2048  # rows at a time, to bound the memory of a huge page
 _SLAB = 16  # rows: BLAS hands larger products to threads, which then spin
 
 
@@ -65,7 +64,9 @@ class Network:
         highs = np.concatenate([here, np.minimum(here + 1 + _WINDOW, count), stops])
         per_range = 1 / (weight_sums[highs] - weight_sums[lows] + 1)
         per_markup = 1 / np.maximum(np.bincount(page.markup_ids, weights), 1)
-        per_depth = 0.5 / np.sqrt(covered(starts, stops, count))
+        per_depth = 0.5 / np.sqrt(page.depths)
+        neighbours = (np.maximum(here - 1, 0), np.minimum(here + 1, count - 1), page.sections)
+        enclosing = (page.group_of_block, page.group_parents[page.group_of_block], np.zeros(count, int))
         block_shares: tuple[Array, ...] = ()
         group_shares: tuple[Array, ...] = ()
         for round_number in range(2):
@@ -74,21 +75,16 @@ class Network:
                 block_shares, group_shares = _shares(page, draft[:, 0])
             weighted = self.scale(blocks, weights)
             means = self.scale(self.range_sums(weighted, lows, highs), per_range)
+            markup_means = self.scale(self.sum_by(weighted, page.markup_ids, len(per_markup)), per_markup)
             members, parents = self.take(means, slice(2 * count, None)), self.take(groups, page.group_parents)
             groups = self.add(groups, self.layer(f"up{round_number}", groups, members, parents, *group_shares))
             surroundings = (
                 self.scale(self.spread(groups, starts, stops, count), per_depth),
-                self.take(groups, page.group_of_block),
-                self.take(groups, page.group_parents[page.group_of_block]),
-                self.take(groups, np.zeros(count, int)),
-                self.take(blocks, np.maximum(here - 1, 0)),
-                self.take(blocks, np.minimum(here + 1, count - 1)),
-                self.take(blocks, page.sections),
+                *(self.take(groups, rows) for rows in enclosing),
+                *(self.take(blocks, rows) for rows in neighbours),
                 self.take(means, slice(count)),
                 self.take(means, slice(count, 2 * count)),
-                self.take(
-                    self.scale(self.sum_by(weighted, page.markup_ids, len(per_markup)), per_markup), page.markup_ids
-                ),
+                self.take(markup_means, page.markup_ids),
             )
             blocks = self.add(blocks, self.layer(f"down{round_number}", blocks, *surroundings, *block_shares))
         return self.linear("keep", blocks), self.linear("type", self.take(groups, slice(1))), draft
@@ -105,14 +101,10 @@ class Network:
 
     def linear(self, name: str, *inputs: Array) -> Array:
         matrix, count = self.weights[name], len(inputs[0])
-        outputs = np.empty((count, matrix.shape[1]), np.float32)
-        for start in range(0, count, _BATCH):
-            rows = min(_BATCH, count - start)
-            joined = np.empty((rows + -rows % _SLAB, len(matrix)), np.float32)
-            np.concatenate([values[start : start + rows] for values in inputs], axis=1, out=joined[:rows])
-            joined[rows:] = 0
-            products = joined.reshape(-1, _SLAB, len(matrix)) @ matrix
-            outputs[start : start + rows] = products.reshape(len(joined), -1)[:rows]
+        joined = np.empty((count + -count % _SLAB, len(matrix)), np.float32)
+        np.concatenate(inputs, axis=1, out=joined[:count])
+        joined[count:] = 0
+        outputs: Array = (joined.reshape(-1, _SLAB, len(matrix)) @ matrix).reshape(len(joined), -1)[:count]
         outputs += self.weights[f"{name}_bias"]
         return outputs
 
@@ -126,16 +118,15 @@ class Network:
         return values[rows] if isinstance(rows, slice) else values.take(rows, axis=0)
 
     def sum_by(self, values: Array, owners: Array, count: int) -> Array:
-        width = values.shape[1]
-        sums = np.zeros(count * width, np.float32)
-        for start in range(0, len(owners), _BATCH):
-            cells = owners[start : start + _BATCH, None] * width + np.arange(width)
-            np.add.at(sums, cells.ravel(), values[start : start + _BATCH].ravel())
-        return sums.reshape(count, width)
+        sums = np.zeros((count, values.shape[1]), np.float32)
+        cells = np.arange(sums.size).reshape(sums.shape).take(owners, axis=0)
+        np.add.at(sums.ravel(), cells.ravel(), values.ravel())  # only with flat arrays is it fast
+        return sums
 
     def range_sums(self, values: Array, starts: Array, stops: Array) -> Array:
-        sums = prefix_sums(values)
-        return (sums.take(stops, axis=0) - sums.take(starts, axis=0)).astype(np.float32)
+        sums = prefix_sums(values, np.float32)
+        totals: Array = sums.take(stops, axis=0) - sums.take(starts, axis=0)
+        return totals
 
     def spread(self, values: Array, starts: Array, stops: Array, count: int) -> Array:
         """For each of `count` places, the sum of the values whose range covers it."""
@@ -144,7 +135,7 @@ class Network:
 
 
 def sigmoid(logits: Array) -> Array:
-    odds: Array = np.exp(np.clip(logits, -30, 30))
+    odds: Array = np.exp(np.minimum(np.maximum(logits, -30), 30))
     odds /= 1 + odds
     return odds
 

@@ -3,7 +3,7 @@
 import numpy as np
 from turbohtml import Element
 
-from .arrays import Array, prefix_sums
+from .arrays import Array, places, prefix_sums
 from .outline import Outline, tag_set
 
 _IS_BOILERPLATE = tag_set("nav header footer form")
@@ -24,7 +24,7 @@ def prune(outline: Outline, keep: Array) -> None:
     stays = (kept > 0) | (~outline.has_text & is_beside)
     holds_loose_text = np.bincount(outline.owners[keep], minlength=len(parents)) > 0
 
-    for index in np.flatnonzero(~stays & (kept[parents] > 0)).tolist():
+    for index in places(~stays & (kept[parents] > 0)):
         element = outline.elements[index]
         if _IS_FIGURE[outline.tag_codes[index]] and before[index] and after[index] and (image := element.find("img")):
             element.replace_with(Element("p", None, [image]))
@@ -32,5 +32,5 @@ def prune(outline: Outline, keep: Array) -> None:
             element.replace_with(Element("div"))  # or the paragraphs on either side would run together
         else:
             element.extract()
-    for run in np.flatnonzero(~kept_runs & (kept[outline.holders] > 0)).tolist():
+    for run in places(~kept_runs & (kept[outline.holders] > 0)):
         outline.runs[run].extract()

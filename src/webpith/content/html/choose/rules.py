@@ -7,12 +7,12 @@ manual with a hole in it, a thread without its short posts.
 import numpy as np
 
 from . import articles, manuals, markup, threads
-from .arrays import Array
+from .arrays import Array, places
 from .choice import Choice
 from .features import Features
-from .outline import EDGE_BLOCKS, IS_AROUND, IS_CODE, IS_H1, IS_HEADING, Outline, tag_set
+from .outline import EDGE_BLOCKS, IS_AROUND, IS_CODE, Outline, tag_set
 
-_IS_LANDMARK = tag_set("main article")
+_IS_H1, _IS_LANDMARK = tag_set("h1"), tag_set("main article")
 _IS_BOX = tag_set("div section footer dialog aside td nav")
 _LONGEST_NOTICE = 120  # words
 _UNIT_SHARE = 0.35  # of a table or list that must be chosen for it to stay
@@ -26,7 +26,7 @@ def decide(outline: Outline, page: Features, probabilities: Array, types: dict[s
         manuals.demote_surroundings(choice)
     is_article = types["article"] > 0.5 and not choice.is_small
     comments = markup.ANY_COMMENTS if is_article and types["forum"] < 0.05 else markup.BLOG_COMMENTS
-    is_blog_post = page.mentions_comments and articles.demote_comments(choice, comments)
+    is_blog_post = bool(page.comment_bearers) and articles.demote_comments(choice, comments)
     may_be_thread = (types["forum"] > 0.1 or choice.is_small) and not is_blog_post
     if is_article:
         articles.demote_beyond_article(choice)
@@ -35,7 +35,7 @@ def decide(outline: Outline, page: Features, probabilities: Array, types: dict[s
     settled = choice.keep.copy()
     _keep_headline(choice)
     _keep_lone_text(choice)
-    if page.mentions_comments:
+    if page.comment_bearers:
         threads.keep_comments_of_a_thread(choice)
     if may_be_thread:
         threads.keep_posts(choice, is_forum=types["forum"] > 0.5)
@@ -63,7 +63,7 @@ def _demote_notices(choice: Choice) -> None:
     is_suspect &= _IS_BOX[outline.tag_codes] & ((outline.starts > headline) | (outline.stops <= headline))
     if not choice.is_small:
         is_suspect &= outline.totals(outline.inside(_IS_LANDMARK[outline.tag_codes])) == 0
-    for index in np.flatnonzero(is_suspect).tolist():
+    for index in places(is_suspect):
         element = outline.elements[index]
         if markup.is_notice(element) or (choice.is_small and markup.is_page_edge(element)):
             choice.demote(choice.blocks(index))
@@ -78,7 +78,7 @@ def _settle_units(choice: Choice, touched: Array, bar: float) -> None:
     is_wanted = kept > bar * choice.element_sizes
     settled = 0
     # What holds much of the content though most of it was turned down is a grid of cards, whatever its tag.
-    for index in np.flatnonzero(is_split & (is_wanted | (kept < 0.2 * kept[0]))).tolist():
+    for index in places(is_split & (is_wanted | (kept < 0.2 * kept[0]))):
         start, stop = outline.starts[index], outline.stops[index]
         if start >= settled and markup.is_unit(outline.elements[index], stop - start):
             choice.keep[start:stop], settled = is_wanted[index], stop
@@ -89,7 +89,7 @@ def _settle_units(choice: Choice, touched: Array, bar: float) -> None:
 def _keep_headline(choice: Choice) -> None:
     """Keep the h1 above the content, unless it is only the site's name."""
     outline, mass = choice.outline, (choice.keep * choice.sizes).cumsum()
-    h1s = outline.starts[IS_H1[outline.tag_codes] & outline.has_text]
+    h1s = outline.starts[_IS_H1[outline.tag_codes] & outline.has_text]
     h1s = h1s[h1s <= mass.searchsorted(mass[-1] / 2)]
     if choice.page.headline in h1s and not choice.is_link[choice.page.headline] and choice.keep[h1s].any():
         choice.keep[choice.page.headline] = True
@@ -130,7 +130,7 @@ def _keep_code(choice: Choice) -> None:
 
 def _keep_tab_sets(choice: Choice) -> None:
     outline = choice.outline
-    panels = np.flatnonzero(outline.matching("[data-tab-set]")).tolist()
+    panels = places(outline.matching("[data-tab-set]"))
     sets = [outline.elements[panel].attr("data-tab-set") for panel in panels]
     chosen = {name for panel, name in zip(panels, sets, strict=True) if choice.keep[choice.blocks(panel)].any()}
     for panel, name in zip(panels, sets, strict=True):
@@ -140,7 +140,7 @@ def _keep_tab_sets(choice: Choice) -> None:
 def _keep_headings(choice: Choice) -> None:
     """Keep the heading, or two, right above kept text."""
     outline = choice.outline
-    is_heading = outline.inside(IS_HEADING[outline.tag_codes]) & ~outline.inside(IS_AROUND[outline.tag_codes])
+    is_heading = choice.page.is_heading & ~outline.inside(IS_AROUND[outline.tag_codes])
     for _ in range(2):
         choice.keep[:-1] |= (
             is_heading[:-1] & choice.keep[1:] & (choice.probabilities[:-1] > np.where(choice.is_link[:-1], 0.2, 0.03))

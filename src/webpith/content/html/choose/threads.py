@@ -14,7 +14,7 @@ _LONGEST_NAME = 15  # words
 def keep_comments_of_a_thread(choice: Choice) -> None:
     """Where the content is itself the first comment, as in an issue tracker, the others belong to it."""
     outline = choice.outline
-    comments = outline.matching(markup.COMMENTS)
+    comments = choice.comments(markup.COMMENTS)
     said = outline.inside(comments)
     if choice.sizes[choice.keep & said].sum() > 0.7 * choice.sizes[choice.keep].sum() and choice.keep[said.argmax()]:
         choice.keep |= said
@@ -37,7 +37,7 @@ def keep_posts(choice: Choice, *, is_forum: bool) -> None:
         is_message = (
             (hits[style] > 0.9 * totals[style]) | (choice.kept_of_markup() > 0.5) | (choice.probabilities > 0.2)
         )
-        is_said = (outline.inside(posts) & is_message) | outline.inside(outline.matching(markup.COMMENTS))
+        is_said = (outline.inside(posts) & is_message) | outline.inside(choice.comments(markup.COMMENTS))
         is_beside = choice.boilerplate | outline.inside(outline.matching(markup.BESIDE_A_POST))
         choice.keep |= is_said & ~is_beside & (choice.page.link_shares < 0.8)
         choice.keep[authors] = True

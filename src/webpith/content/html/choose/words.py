@@ -24,6 +24,7 @@ _MARKS = {
     ELLIPSIS: "…",
 }
 _CASED_END = 0x530  # Latin, Greek and Cyrillic
+_SPARE_BITS = np.array([64, 48, 32, 16, 0], np.uint64)  # of 64, by the number of characters in them
 
 
 def _tables() -> tuple[Array, Array]:
@@ -44,8 +45,8 @@ _KIND_OF, _FOLDED = _tables()
 
 def tokens(hashes: Array, salt: int) -> Array:
     """Hashes cut down to `HASH_BITS`. The salt keeps a word's uses apart: as text, as a class name."""
-    mixed: Array = (hashes + np.uint32(salt)) * np.uint32(0x9E3779B1) >> np.uint32(32 - HASH_BITS)
-    return mixed
+    mixed: Array = (hashes + salt) * 0x9E3779B1 >> (32 - HASH_BITS)
+    return mixed.astype(np.intp)
 
 
 class Words:
@@ -55,27 +56,22 @@ class Words:
     """
 
     def __init__(self, strings: list[str], *, names: bool = False) -> None:
-        codes = np.frombuffer(f" {' '.join(strings)}    ".encode("utf-32-le", "replace"), "<u4")
-        codes = codes.astype(np.intp)
+        codes = np.frombuffer(f" {' '.join(strings)}    ".encode("utf-32-le", "replace"), "<u4").astype(np.intp)
         self.kinds = kinds = _KIND_OF.take(codes, mode="clip")
         self.edges = (integers([0, *map(len, strings)]) + 1).cumsum()
         """Where each string starts in `kinds`, and where one more would."""
         in_word = kinds > DIGIT if names else kinds >= DIGIT
-        apart = (kinds[1:] == UPPER) & (kinds[:-1] == LOWER) if names else kinds[1:] == IDEOGRAPH
-        joined = in_word[1:] & in_word[:-1] & ~apart
-        self.starts = np.flatnonzero(in_word[1:] & ~joined) + 1
-        self.lengths = np.flatnonzero(in_word[:-1] & ~joined) + 1 - self.starts
-        self.string_of_word = np.repeat(np.arange(len(strings)), np.diff(self.starts.searchsorted(self.edges)))
-        # Four characters at a time, read as one number.
+        may_join = (kinds[1:] != UPPER) | (kinds[:-1] != LOWER) if names else kinds[1:] != IDEOGRAPH
+        apart = ~(in_word[1:] & in_word[:-1] & may_join)
+        self.starts = starts = (in_word[1:] & apart).nonzero()[0] + 1
+        stops = (in_word[:-1] & apart).nonzero()[0] + 1
+        self.lengths = stops - starts
+        self.firsts = starts.searchsorted(self.edges)
+        """The number of each string's first word, and of the word after the last string."""
         folded = _FOLDED.take(codes, mode="clip")
-        fours = np.ndarray(len(folded) - 3, "<u8", folded, strides=2)
-        spare = (16 * (4 - np.minimum(self.lengths, 4))).astype(np.uint64)
-        self.heads = _mixed(fours[self.starts] << spare)
-        """A hash of the first four characters of each word."""
-        self.tails = _mixed(fours[self.starts + np.maximum(self.lengths - 4, 0)] << spare)
-        self.hashes = self.heads * np.uint32(31) + self.tails + self.lengths.astype(np.uint32)
-
-
-def _mixed(values: Array) -> Array:
-    mixed: Array = (values ^ values >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    return mixed.astype(np.uint32)
+        fours = np.ndarray(len(folded) - 3, "<u8", folded, strides=2)  # four characters at a time, as one number
+        read = np.minimum(self.lengths, 4)
+        ends = fours[np.array([starts, stops - read])] << _SPARE_BITS[read]
+        self.heads, self.tails = ((ends ^ ends >> 32) * 0x9E3779B97F4A7C15 >> 32).astype(np.uint32)
+        """Hashes of the first and of the last four characters of each word."""
+        self.hashes = self.heads * 31 + self.tails + self.lengths.astype(np.uint32)

@@ -15,11 +15,9 @@ from webpith.content.markdown.typography import script_marks
 from webpith.content.patterns import pattern
 from webpith.content.strings import squeeze
 
-from .walk import BLOCKS, Walk
+from .walk import Walk
 
-_ANY_BLOCK = (
-    ", ".join(sorted(BLOCKS & {"div", "p", "li", "pre", "table", "figure", "section", "article"})) + ", " + HEADINGS
-)
+_ANY_BLOCK = f"div, p, li, pre, table, figure, section, article, {HEADINGS}"
 _MARKS = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC, "del": STRUCK, "s": STRUCK, "strike": STRUCK}
 _IMAGE_FILE = pattern(r"\.(?:jpe?g|png|gif|webp|avif|svg)$", re.IGNORECASE)
 _EMOJI = pattern("emoji|smil|emoticon")
@@ -38,6 +36,8 @@ def _is_avatar(classes: str, address: str) -> bool:
 
 
 class InlineMarkdown(Walk):
+    """Adds markup to `parts` as the control characters of `escape`, so that each line is escaped once, whole."""
+
     def __init__(self, addresses: Addresses, handlers: dict[str, Callable[[Element], None]]) -> None:
         super().__init__(
             handlers

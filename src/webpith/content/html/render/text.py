@@ -47,7 +47,10 @@ class _Text(Walk):
             self.walk(element)
 
     def _term(self, term: Element) -> None:
-        self._verbatim(term) if term.has_class("sig") else self.walk(term)
+        if term.has_class("sig"):
+            self._verbatim(term)
+        else:
+            self.walk(term)
         self.flush()
 
     def _code(self, pre: Element) -> None:

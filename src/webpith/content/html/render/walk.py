@@ -34,7 +34,10 @@ class Walk:
         raise NotImplementedError
 
     def walk(self, element: Element) -> None:
-        self.walk_nodes(iter(element))
+        if len(element) == 1 and type(only := element[0]) is Text and not (text := only.data).isspace():
+            self.parts.append(text)  # as in most links, items and cells
+        else:
+            self.walk_nodes(iter(element))
 
     def walk_nodes(self, nodes: Iterator[Node]) -> None:
         parts = self.parts

@@ -8,6 +8,8 @@ _Saved = tuple[str, str, str, int]
 
 
 class Writer:
+    """The markdown written so far, with the list items and quotes that are still open."""
+
     def __init__(self) -> None:
         self.size = 0
         self.starts: dict[str, int] = {}
