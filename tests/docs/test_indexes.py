@@ -81,6 +81,15 @@ def test_the_empty_rows_of_rustdocs_index(bitmap, rows):
     assert rustdoc_search.rows_in(base64.b64decode(bitmap)) == sum(1 << row for row in rows)
 
 
+@settings(derandomize=True, deadline=None, max_examples=100, database=None)
+@given(st.sampled_from([b":0\0\0\1\0\0\0", b";0\0\0\1", b'rd_("', b'rb_("']), st.binary(max_size=40))
+def test_a_damaged_part_of_rustdocs_index_stays_small_or_is_known_to_be_malformed(start, rest):
+    with suppress(*MALFORMED):
+        assert rustdoc_search.rows_in(start + rest).bit_length() < 2**21
+    with suppress(*MALFORMED):
+        assert len(rustdoc_search.cells_in(start + rest + b'")')) <= len(rest)
+
+
 def test_of_a_long_copy_with_one_heading_only_the_likely_parts_are_cut_up():
     full = "# Relay\n\n" + "Boats lie in the harbour.\n\n" * 30_000 + "Drop a delivery."
     found = llms.passages_in(full, ROOT, SOUGHT)

@@ -147,7 +147,8 @@ async def test_robots_txt_is_obeyed_and_its_delay_leaves_a_partial_answer(site):
     site.requests.clear()
     async with Web(home="other", timeout=1) as web:
         docs = await web.docs(url, query=QUESTION)
-    assert paths(site) == ["/robots.txt"] and "Crawl-delay" in docs.error.message
+    assert paths(site) == ["/robots.txt", "/docs/"]
+    assert "Crawl-delay" in " ".join(docs.notes) and "stopped early" in " ".join(docs.notes)
 
 
 async def test_a_pulled_site_needs_no_request_unless_the_pull_lacks_the_answer(site):

@@ -81,6 +81,12 @@ async def test_paging_gives_each_part_once_of_one_version(web, site, budget):
     assert re.findall(r"Part(\d+)x", seen) == [str(n) for n in range(30)]
 
 
+async def test_a_page_without_sections_is_searched_for_the_name(web, site):
+    url = site.add("/a.txt", "Boats lie in the harbour.\n\n" * 500 + "The quorum is three.")
+    (page,) = await web.fetch(url, section="quorum")
+    assert "is three" in page.content and len(page.content) < 1000 and "no sections" in page.notes[0]
+
+
 async def test_parts_of_a_page(web, site):
     url = site.add("/", long_page())
     for pages in (await web.fetch(url + "#s7"), await web.fetch(url, section="topic 7")):

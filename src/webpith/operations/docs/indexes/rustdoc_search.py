@@ -1,4 +1,4 @@
-"""The search index that rustdoc has written since Rust 1.91, as far as it tells which types have a member.
+"""The search index of rustdoc (new in Rust 1.91, tried with 1.95), as far as it tells which types have a member.
 
 It is a table, stored by column. search.index/root.js describes each column: the hashes that name its files, how many
 cells each file holds, and which rows are empty. In a file, a cell is its length and its bytes, or one character that
