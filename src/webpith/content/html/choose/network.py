@@ -25,6 +25,7 @@ from .words import HASH_BITS
 MODEL_FILE = Path(__file__).with_name("model.npy")  # one record with a field for each array: .npz would load zipfile
 PAGE_TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
 _WINDOW = 6  # blocks to each side
+_BATCH = 4096  # rows at a time, to bound the memory of a huge page
 _SLAB = 16  # rows: BLAS hands larger products to threads, which then spin
 
 
@@ -119,8 +120,10 @@ class Network:
 
     def sum_by(self, values: Array, owners: Array, count: int) -> Array:
         sums = np.zeros((count, values.shape[1]), np.float32)
-        cells = np.arange(sums.size).reshape(sums.shape).take(owners, axis=0)
-        np.add.at(sums.ravel(), cells.ravel(), values.ravel())  # only with flat arrays is it fast
+        cells = np.arange(sums.size).reshape(sums.shape)  # `add.at` is fast only on flat arrays
+        for start in range(0, len(owners), _BATCH):
+            rows = slice(start, start + _BATCH)
+            np.add.at(sums.ravel(), cells.take(owners[rows], axis=0).ravel(), values[rows].ravel())
         return sums
 
     def range_sums(self, values: Array, starts: Array, stops: Array) -> Array:
