@@ -175,7 +175,7 @@ def test_a_short_blog_post_is_not_drowned_by_its_comments():
     result = extract(page(f"<div class=entry-content>{INTRO}{OUTRO}{INTRO}</div>{comments}"), URL)
     assert "Close the pool" in result.markdown
     assert "Same here" not in result.markdown
-    assert "words of other text" in result.notes[0]
+    assert "80 comments" in result.notes[0] and "words of other text" in result.notes[0]
 
 
 def test_replies_on_a_help_forum_stay():

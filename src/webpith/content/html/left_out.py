@@ -17,6 +17,7 @@ class LeftOut:
     kept_words: float = 0
     code_blocks: int = 0
     tables: int = 0
+    comments: int = 0
     words_in_paragraphs: float = 0
     """Anywhere on the page."""
     words_within: float = 0
@@ -25,7 +26,7 @@ class LeftOut:
     is_unsure: bool = False
 
     def notes(self) -> list[str]:
-        counts = ((self.code_blocks, "code block"), (self.tables, "table"))
+        counts = ((self.code_blocks, "code block"), (self.tables, "table"), (self.comments, "comment"))
         parts = [counted(count, name) for count, name in counts if count]
         tolerated = max(_TOLERATED_WORDS, _TOLERATED_SHARE * self.kept_words)
         if self.words_in_paragraphs > max(_MUCH_WORDS, self.kept_words):

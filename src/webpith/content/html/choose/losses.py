@@ -5,6 +5,7 @@ import numpy as np
 from webpith.content.html.left_out import SENTENCE_WORDS, LeftOut
 from webpith.content.html.render import grid
 
+from . import markup
 from .arrays import Array, places
 from .choice import Choice
 from .outline import IS_CODE, tag_set
@@ -25,11 +26,18 @@ def count_losses(choice: Choice) -> LeftOut:
         kept_words=float(page.sizes[choice.keep].sum()),
         code_blocks=int(np.count_nonzero(IS_CODE[outline.tag_codes] & (lost > 1))),
         tables=sum(not grid.is_layout(table, grid.rows_of(table)) for table in tables),
+        comments=_count_comments(choice, lost),
         words_in_paragraphs=float(unlinked[dropped & (unlinked > SENTENCE_WORDS)].sum()),
         words_within=float(within.sum()),
         has_sentence_within=bool((within > SENTENCE_WORDS).any()),
         is_unsure=bool(choice.expected_f1 < _UNSURE_F1 and lost[0] > _UNSURE_WORDS),
     )
+
+
+def _count_comments(choice: Choice, lost: Array) -> int:
+    """Under a post, a comment often has the correction or the fix."""
+    outermost = choice.comments(f":is({markup.COMMENTS}):not(:is({markup.COMMENTS}) *)")
+    return int(np.count_nonzero(outermost & (lost > 0) & (choice.kept_sizes() == 0))) if outermost.any() else 0
 
 
 def _dropped_within(choice: Choice) -> Array:
