@@ -104,6 +104,7 @@ SITES = [
     Site("rspress", built.rspress, _ALL, ".rspress-doc", ".rp-header-anchor, button"),
     Site("scribble", "racket-doc", f"{_DOC}/racket/guide/*.html", ".main", ".navsettop, .navsetbottom, .versionbox",
          "table.RktBlk:not(table *)"),
+    Site("ldoc", "lua-penlight-dev", f"{_DOC}/*/docs/[lm]*/*.html", "#content"),
     Site("mediawiki", applications.mediawiki, [f"index.php?title={title}" for title in ("Retries", "Main_Page")],
          ".mw-parser-output", ".mw-editsection, #toc", is_set_aside=True),
     Site("vitepress", built.vitepress, _ALL, ".vp-doc",
@@ -116,5 +117,4 @@ SITES = [
     Site("dokuwiki", applications.dokuwiki, [f"doku.php?id={page}" for page in _DOKUWIKI_PAGES.split()], "div.page",
          "#dw__toc, .secedit", is_set_aside=True),
     Site("qdoc", "qtsvg5-doc-html", "usr/share/qt5/doc/qtsvg/*.html", ".mainContent", ".sidebar", is_set_aside=True),
-    Site("ldoc", "lua-penlight-dev", f"{_DOC}/*/docs/[lm]*/*.html", "#content", is_set_aside=True),
 ]  # fmt: skip

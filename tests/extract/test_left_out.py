@@ -6,6 +6,7 @@ import pytest
 from webpith.content.html import extract
 from webpith.content.html.choose import choose
 from webpith.content.html.choose.network import PAGE_TYPES
+from webpith.content.html.choose.outline import Outline
 from webpith.content.html.prepare import prepare
 
 URL = "https://site.example/blog/post"
@@ -32,6 +33,14 @@ def chosen(*parts):
     page = prepare(f"<h1>Title</h1>{html}", URL)
     left_out = choose(page, Given(["Sure", *(text for _, texts in parts for text in texts)]))
     return page.body.text, left_out.notes()
+
+
+def test_a_sidebar_before_a_manual_goes_however_likely_it_seems():
+    links = "".join(f'<li><a href="/{name}">All the {name} here</a>' for name in ("jobs", "queues", "workers"))
+    sidebar = f"<div id=navigation><p>Modules<ul>{links}</ul></div>"
+    page = prepare(f"<div id=main>{sidebar}<h1>Retries</h1><p>A job is tried again.</div>", URL)
+    choose(page, Given(["Sure"] * len(Outline(page.body).texts)))
+    assert page.body.text == "RetriesA job is tried again."
 
 
 LEAD, REST = part("lead", "Sure", 6), part("rest", "Sure", 6)

@@ -32,6 +32,9 @@ def fill_gaps(choice: Choice) -> None:
     container, is_link, is_likely = choice.container(), choice.is_link, choice.probabilities > 0.1
     is_sure, at_container = markup.is_landmark(choice.outline.elements[container]), choice.within(container)
     choice.keep &= ~(choice.boilerplate & is_link & ~at_container)
+    if not is_sure:  # a sidebar may share the container with the text, but stands before all of it
+        first = (choice.keep & ~choice.boilerplate).argmax()
+        choice.keep[:first] &= np.arange(first) == choice.page.headline
     choice.keep |= (
         choice.amid_content() & ~choice.boilerplate & (~is_link | at_container | (choice.probabilities > 0.02))
     )
