@@ -55,4 +55,5 @@ def sign_shown_by(image: Element, alt: str) -> str:
 
 def _sign_named(name: str) -> str:
     word = _BESIDE_A_SIGN.sub("", name.lower()) if len(name) < 40 else ""
-    return next((sign for names, sign in _SIGNS if names.fullmatch(word)), "")
+    # An image named "x" may be a logo or a spacer.
+    return next((sign for names, sign in _SIGNS if word != "x" and names.fullmatch(word)), "")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from turbohtml import Element, Text
 
+from webpith.content.html.icons import sign_shown_by
 from webpith.content.html.invisible import visible
 from webpith.content.html.links import Addresses
 from webpith.content.html.raised import SCRIPTS, script_text
@@ -170,6 +171,9 @@ class InlineMarkdown(Walk):
         alt = squeeze(visible((image.attr("alt") or "")[:500]))
         if _EMOJI.search(classes := class_of(image)):
             self.parts.append(alt)
+            return
+        if sign := sign_shown_by(image, alt):
+            self.parts.append(f" {sign} ")
             return
         sizes = [
             int(size) for name in ("width", "height") if (size := image.attr(name) or "").isdecimal() and len(size) < 6

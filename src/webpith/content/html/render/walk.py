@@ -81,7 +81,8 @@ class Walk:
         """Stylesheets set `<span>Price</span><span>$5</span>` apart; without them it takes a space."""
         previous = element.previous_sibling
         left, right = previous.text[-2:] if previous is not None else "", next(element.strings, "")[:3]
-        if not left or not right or left[-1].isspace() or right[0].isspace():
+        # A dot by itself is a highlighted token, as in `typing.Any`.
+        if left in ("", ".", "::") or not right or left[-1].isspace() or right[0].isspace():
             return
         seams = (_SEAM.match(left[-1] + right), _SEAM.match(left + right[0]) if right[0].isdigit() else None)
         is_widget = element.tag in ("a", "button", "label", "time") and right[0].isalnum()
