@@ -32,9 +32,11 @@ _EXAMPLE_BELOW = 2.0
 _RARE_WORD = 4.0
 """Of a few keywords the rarest decides: half of an HTTP client's API has `request`, and little of it `retry`."""
 _EXTRA_REACH = 1.0
+_SHORT, _FAR = 2400, 8.0
+"""A clear winner may only echo the question, so a reply that is still this short takes passages from that far below."""
 _COST_OF_LENGTH = 2.0
 """One sentence tells whether a symbol is the right one, so length counts this many times as much as on a site."""
-_MOST_WEIGHED, _WITH_SIGNATURES = 60, 2
+_MOST_WEIGHED, _AT_ANY_LENGTH, _WITH_SIGNATURES = 60, 3, 2
 _MOST_BY_ROLE = {"change": 2, "signature": 5}
 _WORDS_OF_A_COPY = 8
 
@@ -81,6 +83,8 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
     def behind(index: int) -> float:
         if scores[index] == best:
             return -math.inf
+        if index in islice(scores, _AT_ANY_LENGTH):
+            return best - scores[index]
         return best - scores[index] + _COST_OF_LENGTH * length_cost(_joined(with_opening(index)).size)
 
     groups: dict[tuple[str, str], dict[int, Found]] = {}
@@ -95,7 +99,8 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
         group = groups.get(key, {}) | with_opening(index)
         trial = sizes | {key: _joined(group).size}
         size = sum(trial.values())
-        if not groups or (size <= max_chars and distance < ranking.reach(size) + _EXTRA_REACH):
+        is_worth_it = distance < ranking.reach(size) + _EXTRA_REACH or (size <= _SHORT and distance < _FAR)
+        if not groups or (size <= max_chars and is_worth_it):
             groups[key], sizes = group, trial
             by_role[candidate.role] += 1
             said |= {paragraph for each in group.values() for paragraph in _paragraphs(each)}
