@@ -78,7 +78,7 @@ def choose(
         if shown and shown[0].size > room:
             choice.notes.append(_CUT_NOTE)
     if not choice.pointers and not choice.is_definition:
-        choice.pointers = pointers((candidates[index] for index in ranking.worth_naming()), choice.passages)
+        choice.pointers = pointers((candidates[index] for index in ranking.near_the_best()), choice.passages)
     return choice
 
 

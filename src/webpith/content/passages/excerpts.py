@@ -40,7 +40,7 @@ def excerpts(
 ) -> dict[int, Candidate]:
     """By position, best first. The first is given even if it does not fit."""
     distinct: dict[str, int] = {}
-    for index in ranking.scores:
+    for index in ranking.near_the_best():
         distinct.setdefault(candidates[index].entry.terms or candidates[index].entry.text, index)
     parts = [part for index in islice(distinct.values(), _PASSAGES) for part in _parts(index, candidates[index])]
     if not parts:

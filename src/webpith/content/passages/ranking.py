@@ -32,8 +32,8 @@ class Ranking(Struct):
         """
         return _REACH + _REACH_OF_DOUBT * (1 - self.confidence) - reply_chars / _CHARS_FOR_A_POINT
 
-    def worth_naming(self) -> list[int]:
-        """The passages that are worth a pointer if they are not shown, best first."""
+    def near_the_best(self) -> list[int]:
+        """The passages that may be worth an excerpt or a pointer, best first."""
         best = max(self.scores.values(), default=0)
         return [index for index, score in self.scores.items() if score >= best - _REACH]
 

@@ -106,7 +106,7 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
             said |= {paragraph for each in group.values() for paragraph in _paragraphs(each)}
     sections = dict.fromkeys(_section(candidates[index]) for index in scores)
     passages = [_joined(groups[key]).within(max_chars) for key in sections if key in groups]
-    unshown = (each for index in ranking.worth_naming() if _section(each := candidates[index]) not in groups)
+    unshown = (each for index in ranking.near_the_best() if _section(each := candidates[index]) not in groups)
     named = (each for each in unshown if each.visibility == PUBLIC and each.role != "change")
     return Choice(passages, pointers(named, passages), ranking.is_weak, ranking=ranking)
 
