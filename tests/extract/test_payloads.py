@@ -69,7 +69,7 @@ def test_recovered(kind):
     page = extract(shell(PAYLOADS[kind]), "https://site.example/paging")
     assert f"# Paging\n\n{MARKDOWN}" == page.markdown
     assert page.wall is None
-    assert "embedded in the page" in page.notes[0]
+    assert ["embedded in the page" in note for note in page.notes] == [True]
 
 
 RICH_TEXT = json.loads((Path(__file__).parent / "rich_text.json").read_text(encoding="utf-8"))
@@ -169,3 +169,11 @@ def test_what_the_server_drew_is_not_replaced_by_its_source():
     html = f"<main><h1>Limits</h1><p>{shown}</p><pre>queue limits</pre></main>"
     page = extract(f'{html}<script id="__NEXT_DATA__" type="application/json">{data}</script>')
     assert (page.markdown, page.notes) == (f"# Limits\n\n{shown}\n\n```\nqueue limits\n```", [])
+
+
+def test_a_note_tells_of_text_that_was_cut():
+    posts = [{"html": f"<p>{number} {FIRST * 100}</p>"} for number in range(250)]
+    page = extract(shell(f'<script type="application/json">{json.dumps(posts)}</script>'))
+    assert f"0 {FIRST}" in page.markdown
+    assert f"249 {FIRST}" not in page.markdown
+    assert "the end of the text may be missing" in page.notes[-1]

@@ -84,10 +84,8 @@ def prepare(html: str | bytes, url: str = "", charset: str | None = None, *, wil
     if prose < walls.LITTLE and (scripts or templates):
         from .payloads import recover
 
-        if recover(body, scripts, templates, prose):
-            notes.append(
-                "The text was recovered from data embedded in the page; via=browser shows what its scripts draw."
-            )
+        if recovery_notes := recover(body, scripts, templates, prose):
+            notes += recovery_notes
             prose = walls.LITTLE
     evidence = walls.Evidence(body, url, metadata.head_title, scripts, noscript, prose)
     wall = walls.blocking_wall(evidence)

@@ -11,34 +11,41 @@ from webpith.content.html.walls import LOADING, NEEDS_SCRIPTS
 from webpith.content.markdown.html import markdown_to_html
 
 from . import flight, state
+from .budget import CUT, MAX_DATA, MAX_HTML
 
-_MAX_HTML = 2_000_000
 _LEAST = 80
+_RECOVERED = "The text was recovered from data embedded in the page; via=browser shows what its scripts draw."
+_TOO_LARGE = "The embedded data is too large to read whole, so the end of the text may be missing."
 
 
-def recover(body: Element, scripts: list[Element], templates: list[Element], visible: int) -> bool:
-    """Add the richest embedded content to the page, if it says much more than the `visible` characters do."""
+def recover(body: Element, scripts: list[Element], templates: list[Element], visible: int) -> list[str]:
+    """Add the richest embedded content to the page, if it says much more than the `visible` characters do.
+
+    Returns the notes that say so, or none if nothing was added.
+    """
     # With no heading or main text of its own, all that a page shows is notices and placeholders.
     own = body.select_one("h1, main p, article p")
     if (main := body.select_one("main, [role=main]")) is not None and main.find("h1") is not None:
         visible = min(visible, len(line(main)))
     is_placeholder = own is None or _is_notice(line(own))
     best, most = None, max(_LEAST, visible // 2 if is_placeholder else 2 * visible)
-    teaser = _teaser(body)
+    teaser, is_cut = _teaser(body), False
     for html in _candidates(body, scripts, templates):
         goes_on = best is None and teaser and teaser in html
         needed = min(most, visible + _LEAST) if goes_on else most
         if len(html) > needed:
-            content = parse_fragment(html[:_MAX_HTML].encode(errors="replace").decode(), positions=False)
+            content = parse_fragment(html[:MAX_HTML].encode(errors="replace").decode(), positions=False)
             remove_non_text(content.remove("noscript"))
             length = prose_length(content, 100_000)
             if length > needed and not _is_rendered(body, content):
                 # A later, less structured source must be far richer to displace this one.
                 best, most = content, 2 * length
+                is_cut = len(html) > MAX_HTML or CUT in html
     if best is None:
-        return False
+        return []
     _place(body, best)
-    return True
+    is_cut = is_cut or sum(len(script.text) for script in scripts) > MAX_DATA
+    return [_RECOVERED, _TOO_LARGE] if is_cut else [_RECOVERED]
 
 
 def _is_rendered(body: Element, content: Element) -> bool:

@@ -9,7 +9,7 @@ from turbohtml import Element
 from webpith.content.html.metadata import load_json
 from webpith.content.patterns import pattern
 
-from .budget import Output
+from .budget import MAX_DATA, Output
 from .rich_text import code_block
 
 _ROW = pattern(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
@@ -32,7 +32,7 @@ def rows(scripts: list[Element]) -> Rows:
             pushed = load_json(call[: call.rfind("]") + 1])
             if isinstance(pushed, list) and len(pushed) == 2 and pushed[0] == 1 and isinstance(pushed[1], str):
                 pieces.append(pushed[1])
-    stream = "".join(pieces).encode()[:5_000_000]
+    stream = "".join(pieces).encode()[:MAX_DATA]
     found: Rows = {}
     position = 0
     while position < len(stream) and len(found) < _MAX_ROWS:

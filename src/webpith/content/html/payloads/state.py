@@ -14,9 +14,8 @@ from webpith.content.markdown.html import markdown_to_html
 from webpith.content.patterns import pattern
 
 from . import mdx, rich_text
-from .budget import Output
+from .budget import MAX_DATA, Output
 
-_MAX_JSON = 5_000_000
 _ASSIGNMENT = pattern(
     r"\s*(?:(?:window|self)\.|var |let |const )_\w{2,40}\s*=\s*"
     r"""(?:JSON\.parse\(|\(function\([^)]*\)\{[^{]{0,2000}?return )?(?=[{\["])"""
@@ -38,7 +37,7 @@ _PROGRAM = pattern(r"function ?\(|=>|[;{]\s*[\w-]+:\s*\w+;|^\s*<svg")
 
 
 def embedded_values(body: Element, scripts: list[Element]) -> Iterator[Any]:
-    room = _MAX_JSON
+    room = MAX_DATA
     for script in scripts:
         kind, text = script.attr("type") or "", script.text
         if "ld+json" in kind or len(text) > room:
@@ -52,7 +51,7 @@ def embedded_values(body: Element, scripts: list[Element]) -> Iterator[Any]:
             yield _literal(text[assignment.end() :])
     for holder in body.select("[data-preloaded], [data-page^='{'], [data-react-props]")[:5]:
         text = holder.attr("data-preloaded") or holder.attr("data-page") or holder.attr("data-react-props") or ""
-        yield load_json(text[:_MAX_JSON])
+        yield load_json(text[:MAX_DATA])
 
 
 def _literal(source: str) -> Any:
