@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from webpith.content.html.styles import sets_fixed_width
 from webpith.content.html.tree import (
@@ -27,7 +27,7 @@ _LINE_CLASSES = names(
     "cm-line CodeMirror-line view-line crayon-line urvanov-syntax-highlighter-line ace_line token-line "
     "react-code-line-contents react-code-line-contents-no-virtualization"
 )
-_BLOCK_CLASSES = names("fragment w3-code codeblock code-block literallayout")
+_BLOCK_CLASSES = names("fragment w3-code codeblock code-block literallayout LITERALLAYOUT fancyvrb lstlisting")
 _EDITOR_GUTTERS = names(
     "CodeMirror-gutter-wrapper CodeMirror-gutters CodeMirror-measure cm-gutters ace_gutter react-line-numbers"
 )
@@ -38,6 +38,8 @@ _CODE_CLASS = pattern(
 )
 _CODE_CLASS_HINTS = names("code Code highlight snippet listing verbatim terminal console mono language- space-pre")
 _CODE_LINE = pattern(r"[;{}(\[\\]$|\w\(|=|^[$#>] |^[\w.\"-]+:(?: \S+)?$| --?[a-z]|^</?\w")
+_INDENTED = pattern(r"[ \n]?\xa0[ \xa0]")
+_OPENS_A_BLOCK = pattern(r"\S.{0,80}[:={(]\n(?:\t|  )")
 _LINES_TABLE_CLASS = pattern(r"RktBlk|[Vv]erbatim|\bcode\b")
 _PROSE_PARTS = f"pre, p, table, ul, ol, img, input, {HEADINGS}"
 _GUTTER = pattern(r"line-?s?[-_]?n(?:o|um)|line_numbers|lntd|gutter|blob-num|ln-numbers|-nums", re.IGNORECASE)
@@ -57,20 +59,40 @@ def make_pre_elements(body: Element, classes: Classes, preformatted: list[Elemen
         if holder is not None and _is_run_of_lines(holder):
             holder.tag = "pre"
     for element in classes.select(_BLOCK_CLASSES):
-        if element.tag == "div" and not element.select_one("pre, table") and element.select_one("div.line, br"):
-            element.tag = "pre"
-    for element in list(body.iter_elements(("table", "code", "xmp"))):
-        if element.tag == "table" and _is_table_of_lines(element):
-            element.tag = "pre"
-        elif element.tag == "table":
+        if element.matches("div, p") and not element.select_one("pre, table") and element.select_one("div.line, br"):
+            _make_pre(element)
+    indented: dict[Element | None, None] = {}
+    for element in list(body.iter_elements(("table", "code", "tt", "xmp", "blockquote", "br"))):
+        tag = element.tag
+        if tag == "br":
+            if type(after := element.next_sibling) is Text and _INDENTED.match(after.data):
+                indented[element.closest("div, p, td, li, dd, blockquote")] = None
+        elif tag == "table" and _is_table_of_lines(element):
+            _make_pre_of_table(element)
+        elif tag == "table":
             _replace_numbered_table(element)
-        elif element.tag == "xmp" or (element.tag == "code" and _is_code_block(element)):
-            element.tag = "pre"
-    suspects = [*classes.select(classes.containing(_CODE_CLASS_HINTS, _CODE_CLASS)), *preformatted]
-    for element in reversed(suspects):  # a block before its wrappers
-        is_box = element.tag in ("div", "p") or (element.tag == "ol" and element.find("a") is None)
+        elif tag == "xmp" or (_is_laid_out_in_source(element) if tag == "blockquote" else _is_code_block(element)):
+            _make_pre(element)
+    named = classes.select(classes.containing(_CODE_CLASS_HINTS, _CODE_CLASS))
+    for element in reversed([*named, *preformatted, *filter(None, indented)]):  # a block before its wrappers
+        is_box = element.tag in ("div", "p", "blockquote") or (element.tag == "ol" and element.find("a") is None)
         if is_box and _holds_lines_of_code(element):
-            element.tag = "pre"
+            _make_pre(element)
+
+
+def _make_pre(element: Element) -> None:
+    element.tag = "pre"
+    element.attrs["data-flowed"] = ""
+
+
+def _make_pre_of_table(table: Element) -> None:
+    """Where no-break spaces indent the lines, an ordinary space before one is not displayed."""
+    cells = table.select("td")
+    if any(cell.text.startswith("\xa0") for cell in cells):
+        for cell in cells:
+            if first := next((node for node in cell.descendants if type(node) is Text), None):
+                first.data = first.data.lstrip(" \t\n")
+    table.tag = "pre"
 
 
 def counts_up(texts: list[str]) -> bool:
@@ -104,6 +126,13 @@ def _is_code_block(code: Element) -> bool:
     return alone and above is not None and above.tag in ("div", "figure", "blockquote") and "\n" in code.text.strip()
 
 
+def _is_laid_out_in_source(quote: Element) -> bool:
+    """Short indented lines under one that opens a block: a stylesheet that was not read must keep the white space."""
+    if not _OPENS_A_BLOCK.match(text := quote.text) or quote.select_one(f"br, div, {_PROSE_PARTS}") is not None:
+        return False
+    return bool(class_of(quote)) and not re.search(r"[a-z]{2}[.?!](?:\s|$)", text)
+
+
 def _holds_lines_of_code(box: Element) -> bool:
     """A class or a style suggests code. Prose and widgets bear such names too, so the lines must bear it out."""
     if box.select_one(_PROSE_PARTS) is not None or box.closest("pre") is not None:
@@ -135,7 +164,8 @@ def _is_table_of_lines(table: Element) -> bool:
     if len(lines) < 2 or _LINES_TABLE_CLASS.search(class_of(table)):
         return len(lines) > 1
     likely = sum(_CODE_LINE.search(row[:300]) is not None for row in lines)
-    return any(row.startswith("\xa0\xa0") for row in lines) and 2 * likely > len(lines)
+    is_set_as_code = len(table.select("td:has(tt, code)")) >= len(lines)
+    return any(row.startswith("\xa0\xa0") for row in lines) and (is_set_as_code or 2 * likely > len(lines))
 
 
 def _replace_numbered_table(table: Element) -> None:

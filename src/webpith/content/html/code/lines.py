@@ -11,6 +11,9 @@ _LINES = (
     "span:is(.line, .code-line, .token-line, [data-line]:not(.linenos), [class*=codeLine_]), "
     ":is(pre, code) > span:is(.cl, .row, .block, [class$=-line], [class$=Line], [style*=':block'], [style*=': block'])"
 )
+_BREAK = "\x1e\n"
+"""A line end that an element makes, as against one in the source."""
+_BREAK_IN_SOURCE = pattern("(?:\n[ \t\xa0]*+)?\x1e\n(?:[ \t]*+\n)*+")
 _BREAKING = names("div p li tr pre")
 _CHANGE_HINTS = ("del", "remov", "minus", "ins", "add", "plus")
 _CHANGE = pattern(
@@ -46,6 +49,8 @@ def displayed_text(pre: Element) -> tuple[str, bool]:
     """The text, and whether signs were added to make it a diff."""
     pieces = _pieces(pre)
     text = "".join([text for text, _ in pieces])
+    # Outside a real <pre>, the source's line ends beside such a break are not displayed.
+    text = text.replace(_BREAK, "\n") if pre.attr("data-flowed") is None else _BREAK_IN_SOURCE.sub("\n", text)
     if not any(change for _, change in pieces):
         return text, False
     rows = [signed for row in _rows(pieces) for signed in _signed(row)]
@@ -70,7 +75,7 @@ def _pieces(pre: Element) -> list[_Piece]:
         is_at_start = not out or out[-1][0].endswith("\n")
         if opened_at >= 0:
             if len(out) == opened_at or not is_at_start:
-                out.append(("\n", change if len(out) == opened_at else ""))
+                out.append((_BREAK, change if len(out) == opened_at else ""))
         elif type(node) is Text:
             if node.data and not (node.data.isspace() and "\n" in node.data and _is_between_blocks(node)):
                 out.append(("  " * depth + node.data if is_at_start else node.data, change))
@@ -78,10 +83,10 @@ def _pieces(pre: Element) -> list[_Piece]:
             own = node.attr("data-change")
             change = own if own and change not in ("-", "+") else change
             if node.tag == "br":
-                out.append(("\n", ""))
+                out.append((_BREAK, ""))
             elif node.tag in _BREAKING or node in lines:
                 if not is_at_start:
-                    out.append(("\n", ""))
+                    out.append((_BREAK, ""))
                 if len(node) or node.tag != "div" or "line" in class_of(node) or not class_of(node):
                     stack.append((node, change, depth, len(out)))
             depth += is_tree and node.tag == "ul"
@@ -97,7 +102,7 @@ def _is_between_blocks(node: Text) -> bool:
 def _rows(pieces: list[_Piece]) -> list[list[_Piece]]:
     rows: list[list[_Piece]] = [[]]
     for text, change in pieces:
-        first, *rest = text.split("\n")
+        first, *rest = text.replace(_BREAK, "\n").split("\n")
         rows[-1].append((first, change))
         rows += ([(part, change if part else "")] for part in rest)
     return rows

@@ -251,7 +251,7 @@ class BlockMarkdown(InlineMarkdown):
 
 
 def _holds_only_code(quote: Element) -> bool:
-    pre = quote.select_one(":scope > pre")
+    pre = quote.find("pre")
     return pre is not None and pre.text.strip() == quote.text.strip()
 
 
