@@ -19,6 +19,7 @@ _BACKLINKS = (
 )
 _ARROWS = "[]().^↩↑⤴⏎↵\ufe0e\ufe0f "
 _RETURNS = ("back", "return", "back to text", "back to content", "return to text")
+_TEXT_OF_NOTE = pattern(r"(?:\bfn|note)[-_]*(?:text|content|body|tooltip)$")
 _NOTE_BLOCKS = "li, p, dd, dt, div, aside, tr, table"
 
 
@@ -136,9 +137,14 @@ def _mark(link: Element, label: str) -> Element:
 
 
 def bracket_sidenotes(classes: Classes) -> None:
-    """A note set in the margin stands in the middle of its sentence in the markup."""
-    for note in classes.select(("sidenote", "marginnote")):
-        if note.tag in ("span", "small"):
+    """A note set in the margin, or one that opens over its number, stands in the middle of its sentence."""
+    pop_ups = classes.containing(("fn", "note"), _TEXT_OF_NOTE)
+    for note in classes.select(("sidenote", "marginnote", *pop_ups)):
+        marker = parent(note)
+        is_in_marker = marker is not None and marker.tag == "sup"
+        if note.tag in ("span", "small") and (is_in_marker or note.matches(".sidenote, .marginnote")):
+            if marker is not None and is_in_marker and _MARKER.fullmatch(marker.text.replace(note.text, "").strip()):
+                marker.replace_with(note)
             note.insert(0, Text(" ("))
             note.append(Text(")"))
 

@@ -34,6 +34,20 @@ def header_rows(rows: list[list[Element]]) -> int:
     return count
 
 
+def starts_with_data(slots: Grid) -> bool:
+    """Whether the first row of a table that marks no header is a record like the second, and so names no columns."""
+    if all(row and row[0] is not None and row[0].tag == "th" for row in slots[:2]):
+        return True
+    if any(cell is not None and cell.select_one("b, strong") is not None for cell in slots[0]):
+        return False
+    first, second = ([column for column, cell in enumerate(row) if _is_entry(cell)] for row in slots[:2])
+    return first == second and 0 in first
+
+
+def _is_entry(cell: Element | None) -> bool:
+    return cell is not None and (cell.select_one("a[href], code, tt") is not None or cell.text.rstrip().endswith(":"))
+
+
 def is_layout(table: Element, rows: list[list[Element]]) -> bool:
     if len(rows) < 2 or max(map(len, rows)) < 2 or table.attr("role") in ("presentation", "none"):
         return True

@@ -104,9 +104,8 @@ class _Markdown(BlockMarkdown):
             if any(cells) or number < headers:
                 rows.append((cells, self.ids.copy()))
                 self.ids.clear()
-        first_column_labels = all(row and row[0] is not None and row[0].tag == "th" for row in slots[:2])
         if rows:
-            self._write_rows(rows, headers or (0 if first_column_labels else 1))
+            self._write_rows(rows, headers or (0 if grid.starts_with_data(slots) else 1))
 
     def _icon_in(self, cell: Element) -> str:
         words = icon_in(cell)
