@@ -96,3 +96,33 @@ def test_buttons_are_counted_and_whole_gets_them():
     assert "Run step" not in page.markdown
     assert page.notes == ["Left out: about 20 words within the content; whole=true gets everything."]
     assert extract(html, URL, whole=True).markdown.count("Run step") == 5
+
+
+class Scored(Given):
+    def __init__(self, scores):
+        self.scores = np.array(scores)
+
+
+def scored(html, *scores):
+    """The text and notes of a long article that ends in `html`, whose blocks have these scores."""
+    page = prepare(f"<h1>Title</h1><p>{'<p>'.join(part('lead', 'Sure', 8)[1])}</p>{html}", URL)
+    left_out = choose(page, Scored([0.99] * 9 + list(scores)))
+    return page.body.text, left_out.notes()
+
+
+LINKS = "".join(f'<li><a href="/{name}">How to set up {name}</a>' for name in ("jobs", "queues", "workers", "logs"))
+
+
+def test_a_label_keeps_its_likely_list_of_links():
+    assert "set up queues" in scored(f"<p><b>Setting up</b></p><ul>{LINKS}</ul>", 0.9, 0.3)[0]
+    assert "set up queues" not in scored(f"<p><b>Setting up</b></p><ul>{LINKS}</ul>", 0.9, 0.01)[0]
+
+
+def test_likely_links_raise_the_count_but_bring_no_note():
+    caption, last = part("caption", "Other", 1, 20)[1][0], part("last", "Sure", 1)[1][0]
+    assert scored(f"<p>{last}</p><ul>{LINKS}</ul>", 0.99, 0.2)[1] == []
+    without, with_links = (
+        scored(f"<div class=caption>{caption}</div><p>{last}</p><ul>{LINKS}</ul>", 0.001, 0.99, score)[1][0]
+        for score in (0.001, 0.2)
+    )
+    assert ("about 20 words" in without, "about 40 words" in with_links) == (True, True)

@@ -12,7 +12,7 @@ _TOLERATED_SHARE, _TOLERATED_WORDS = 0.02, 10
 
 @dataclass(slots=True)
 class LeftOut:
-    """Links, menus and text that the page repeats are not counted."""
+    """Menus and text that the page repeats are not counted."""
 
     kept_words: float = 0
     code_blocks: int = 0
@@ -22,6 +22,8 @@ class LeftOut:
     """Anywhere on the page."""
     words_within: float = 0
     """Within the content, however short the text: captions, labels and buttons too."""
+    words_in_doubt: float = 0
+    """In links and closing passages that may be content. They raise the count, but alone bring no note."""
     has_sentence_within: bool = False
     is_unsure: bool = False
 
@@ -34,5 +36,5 @@ class LeftOut:
         elif self.is_unsure and not parts:
             return ["It is unclear what the main content is, so some may be missing; whole=true gets everything."]
         elif self.has_sentence_within or self.words_within >= tolerated:
-            parts.append(f"about {round(self.words_within, -1):,.0f} words within the content")
+            parts.append(f"about {round(self.words_within + self.words_in_doubt, -1):,.0f} words within the content")
         return [f"Left out: {', '.join(parts)}; whole=true gets everything."] if parts else []

@@ -7,6 +7,7 @@ from .features import describe
 from .losses import count_losses
 from .network import Network, shipped_network
 from .outline import Outline
+from .pagers import remove_pagers
 from .prune import prune
 from .rules import decide
 
@@ -26,4 +27,6 @@ def choose(page: Prepared, network: Network | None = None) -> LeftOut:
     choice = decide(outline, features, *(network or shipped_network()).predict(features))
     left_out = count_losses(choice)
     prune(outline, choice.keep)
+    if choice.is_manual:
+        remove_pagers(page.body)
     return left_out

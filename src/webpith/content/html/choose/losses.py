@@ -21,7 +21,8 @@ def count_losses(choice: Choice) -> LeftOut:
     lost, total = outline.totals(dropped * unlinked), outline.totals(page.sizes)
     is_lost_table = _IS_TABLE[outline.tag_codes] & (lost > _TABLE_WORDS) & (lost > 0.6 * total)
     tables = (outline.elements[index] for index in places(is_lost_table))
-    within = page.sizes[_dropped_within(choice)]
+    is_within = _dropped_within(choice)
+    within = page.sizes[is_within]
     return LeftOut(
         kept_words=float(page.sizes[choice.keep].sum()),
         code_blocks=int(np.count_nonzero(IS_CODE[outline.tag_codes] & (lost > 1))),
@@ -29,6 +30,7 @@ def count_losses(choice: Choice) -> LeftOut:
         comments=_count_comments(choice, lost),
         words_in_paragraphs=float(unlinked[dropped & (unlinked > SENTENCE_WORDS)].sum()),
         words_within=float(within.sum()),
+        words_in_doubt=float(page.sizes[_in_doubt(choice) & ~is_within].sum()) if len(within) else 0,
         has_sentence_within=bool((within > SENTENCE_WORDS).any()),
         is_unsure=bool(choice.expected_f1 < _UNSURE_F1 and lost[0] > _UNSURE_WORDS),
     )
@@ -38,6 +40,12 @@ def _count_comments(choice: Choice, lost: Array) -> int:
     """Under a post, a comment often has the correction or the fix."""
     outermost = choice.comments(f":is({markup.COMMENTS}):not(:is({markup.COMMENTS}) *)")
     return int(np.count_nonzero(outermost & (lost > 0) & (choice.kept_sizes() == 0))) if outermost.any() else 0
+
+
+def _in_doubt(choice: Choice) -> Array:
+    """The dropped blocks after the content's start, links too, that were not far from being chosen."""
+    dropped: Array = ~choice.keep & choice.after_start() & (choice.probabilities > 0.1) & ~choice.page.is_repeat
+    return dropped & ~choice.boilerplate_among(dropped) if dropped.any() else dropped
 
 
 def _dropped_within(choice: Choice) -> Array:

@@ -53,6 +53,9 @@ def fill_gaps(choice: Choice) -> None:
         sections, is_heading = choice.page.sections, choice.page.is_heading
         has_text = np.bincount(sections, choice.keep & ~is_link & ~is_heading, choice.outline.count) > 0
         choice.keep |= links & choice.keep[sections] & ~has_text[sections]
+    last = len(choice.keep) - 1 - choice.keep[::-1].argmax()
+    if choice.page.is_heading[last]:  # it would stand over nothing, as "Section index" does without its links
+        choice.keep |= at_container & is_link & (choice.page.sections == last) & (choice.probabilities > 0.02)
     # Where links outweigh the text beside them, they are the point of the page.
     is_index = choice.sizes[links].sum() > 0.5 * choice.sizes[choice.keep & ~is_link].sum()
     if is_index and (is_sure or (links & is_likely).any()):

@@ -19,7 +19,7 @@ _BOX = re.compile(
     r"(?:^| )(?:alert|hint|note|tip|warning)(?:$| )"
 )
 _BOILERPLATE = re.compile(
-    r"(?<![a-z])(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|pagination|pager|toc|footer|share|social|related|"
+    r"(?<![a-z])(?:nav(?:bar|igation|header|footer)?|menu|sidebar|breadcrumbs?|pagination|pager|toc|footer|share|social|related|"
     r"feedback|newsletter|subscribe|promo|ads?|advert|toolbar|actions|edit|editsection|modal)(?![a-z])|cookie|consent"
 )
 _BOILERPLATE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "search", "menu"})
@@ -58,6 +58,8 @@ def is_unit(element: Element, blocks: int) -> bool:
         return blocks <= 2 * len(element.find_all("li"))
     if tag == "table":
         return not grid.is_layout(element, grid.rows_of(element))
+    if tag == "tr":  # a name and its description, where the table is too plain to count as one of data
+        return blocks == 2 and len(element.text) < 200
     if tag == "figure":
         return element.select_one("pre, table, math, blockquote") is not None
     if tag == "dl":

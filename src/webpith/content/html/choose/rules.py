@@ -12,9 +12,10 @@ from .choice import Choice
 from .features import Features
 from .outline import EDGE_BLOCKS, IS_AROUND, IS_CODE, Outline, tag_set
 
-_IS_H1, _IS_LANDMARK = tag_set("h1"), tag_set("main article")
+_IS_H1, _IS_LANDMARK, _IS_LIST = tag_set("h1"), tag_set("main article"), tag_set("ul ol")
 _IS_BOX = tag_set("div section footer dialog aside td nav")
 _LONGEST_NOTICE = 120  # words
+_LONGEST_LABEL = 6  # words
 _UNIT_SHARE = 0.35  # of a table or list that must be chosen for it to stay
 
 
@@ -42,6 +43,8 @@ def decide(outline: Outline, page: Features, probabilities: Array, types: dict[s
     if choice.is_manual:
         manuals.fill_gaps(choice)
     _keep_paragraphs(choice)
+    if not may_be_thread:  # there, such a list is the controls under a short post
+        _keep_labelled_links(choice)
     if is_article:
         articles.keep_rest_of_article(choice)
     _keep_code(choice)
@@ -120,6 +123,16 @@ def _keep_paragraphs(choice: Choice) -> None:
     kept_of_markup = choice.kept_of_markup()
     choice.keep |= (kept_of_markup > 0.8) & is_prose & choice.amid_content()
     choice.keep |= (kept_of_markup > 0.99) & (np.bincount(choice.page.markup_ids)[choice.page.markup_ids] > 300)
+
+
+def _keep_labelled_links(choice: Choice) -> None:
+    """A short line that stays, such as "Further reading", keeps the likely list of links that it announces."""
+    is_label = choice.keep & ~choice.is_link & (choice.sizes < _LONGEST_LABEL)
+    is_list = np.append(False, is_label[:-1]) & ~choice.keep & choice.is_link & (choice.probabilities > 0.25)
+    is_list &= choice.sizes > _LONGEST_LABEL
+    if is_list.any():
+        is_list &= choice.outline.inside(_IS_LIST[choice.outline.tag_codes])
+        choice.keep |= is_list & ~choice.boilerplate_among(is_list)
 
 
 def _keep_code(choice: Choice) -> None:
