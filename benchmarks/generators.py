@@ -63,7 +63,8 @@ def views(site, folder):
 def view(tab, site, url):
     tab.goto("about:blank")
     tab.goto(url, wait_until="networkidle" if site.needs_browser else "load")
-    html = drawn_html(url) if site.needs_browser else urlopen(url).read().decode(errors="replace")
+    charset = tab.evaluate("document.characterSet")
+    html = drawn_html(url) if site.needs_browser else urlopen(url).read().decode(charset, errors="replace")
     return {"url": url, "html": html, **tab.evaluate(SHOWN, [site.content, site.menus, site.code, site.folded])}
 
 
@@ -86,6 +87,10 @@ def lines(code):
     return tuple(re.sub(r"(?<=\S) +", " ", row.rstrip()) for row in textwrap.dedent(code).split("\n") if row.strip())
 
 
+def is_double_spaced(code):
+    return not re.search(r"\S[^\S\n]*\n[^\S\n]*\S", code)
+
+
 def fences(markdown):
     return [code.text for code in turbohtml.parse(pyromark.html(markdown)).select("pre > code")]
 
@@ -103,6 +108,8 @@ def score(shown, is_verbose):
     # A page draws the signs of added and deleted lines, so they are not in Chromium's text.
     found = {lines(form) for code in fences(page.markdown) for form in (code, re.sub(r"(?m)^[-+ ]", "", code))}
     blocks = [block for code in shown["code"] if len(block := lines(code)) > 1]
+    spaced = {lines(code) for code in fences(page.markdown) if is_double_spaced(code)}
+    found -= spaced - {lines(code) for code in shown["code"] if is_double_spaced(code)}
     source = map(lines, fences(built.GUIDE)) if re.search(r"/guide(/|\.html|\.md)?$", shown["url"]) else ()
     count = Counter([("whole", is_whole or bool(page.notes)), ("noted", bool(page.notes))])
     count.update(("code", block in found) for block in blocks)

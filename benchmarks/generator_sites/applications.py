@@ -183,7 +183,7 @@ def mediawiki(folder):
 
 @contextmanager
 def dokuwiki(folder):
-    """Needs Debian's php-cli, php-xml, php-geshi and php-phpseclib."""
+    """Needs Debian's php-cli, php-xml, php-geshi, php-phpseclib and php-random-compat."""
     root = folder / "root"
     if not root.exists():
         unpack_debian(folder, "dokuwiki")
