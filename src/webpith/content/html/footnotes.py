@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 
 from webpith.content.patterns import pattern
 
-from .tree import HEADINGS, Classes, ids_within, is_in_page, line, next_element, parent, targets
+from .tree import HEADINGS, Classes, has_fewer_children, ids_within, is_in_page, line, next_element, parent, targets
 
 _MARKER = pattern(r"[\[(]?\s*((?:[^\W\d]{1,8} )?\d{1,4}|[a-z]{1,2}|[*†‡§]{1,3})\s*[\])]?")
 _NAMED_AS_NOTE = pattern(r"fn|foot|note|cite|ftn|edn", re.IGNORECASE)
@@ -138,15 +138,21 @@ def _mark(link: Element, label: str) -> Element:
 
 def bracket_sidenotes(classes: Classes) -> None:
     """A note set in the margin, or one that opens over its number, stands in the middle of its sentence."""
-    pop_ups = classes.containing(("fn", "note"), _TEXT_OF_NOTE)
-    for note in classes.select(("sidenote", "marginnote", *pop_ups)):
-        marker = parent(note)
-        is_in_marker = marker is not None and marker.tag == "sup"
-        if note.tag in ("span", "small") and (is_in_marker or note.matches(".sidenote, .marginnote")):
-            if marker is not None and is_in_marker and _MARKER.fullmatch(marker.text.replace(note.text, "").strip()):
-                marker.replace_with(note)
+    for note in classes.select(("sidenote", "marginnote", *classes.containing(("fn", "note"), _TEXT_OF_NOTE))):
+        if note.tag not in ("span", "small"):
+            continue
+        if (marker := _marker_around(note)) is not None:
+            marker.replace_with(note)
+        if marker is not None or note.matches(".sidenote, .marginnote"):
             note.insert(0, Text(" ("))
             note.append(Text(")"))
+
+
+def _marker_around(note: Element) -> Element | None:
+    marker = parent(note)
+    if marker is None or marker.tag != "sup" or not has_fewer_children(marker, 4):
+        return None
+    return marker if _MARKER.fullmatch(marker.text.replace(note.text, "").strip()) else None
 
 
 def restore_footnotes(body: Element, footnotes: list[Footnote]) -> None:
