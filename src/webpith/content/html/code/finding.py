@@ -68,7 +68,7 @@ def make_pre_elements(body: Element, classes: Classes, preformatted: list[Elemen
             if type(after := element.next_sibling) is Text and _INDENTED.match(after.data):
                 indented[element.closest("div, p, td, li, dd, blockquote")] = None
         elif tag == "table" and _is_table_of_lines(element):
-            _make_pre_of_table(element)
+            _make_pre(element)
         elif tag == "table":
             _replace_numbered_table(element)
         elif tag == "xmp" or (_is_laid_out_in_source(element) if tag == "blockquote" else _is_code_block(element)):
@@ -81,18 +81,9 @@ def make_pre_elements(body: Element, classes: Classes, preformatted: list[Elemen
 
 
 def _make_pre(element: Element) -> None:
+    """`data-flowed` records that a browser may have collapsed the element's white space."""
     element.tag = "pre"
     element.attrs["data-flowed"] = ""
-
-
-def _make_pre_of_table(table: Element) -> None:
-    """Where no-break spaces indent the lines, an ordinary space before one is not displayed."""
-    cells = table.select("td")
-    if any(cell.text.startswith("\xa0") for cell in cells):
-        for cell in cells:
-            if first := next((node for node in cell.descendants if type(node) is Text), None):
-                first.data = first.data.lstrip(" \t\n")
-    table.tag = "pre"
 
 
 def counts_up(texts: list[str]) -> bool:
@@ -127,7 +118,7 @@ def _is_code_block(code: Element) -> bool:
 
 
 def _is_laid_out_in_source(quote: Element) -> bool:
-    """Short indented lines under one that opens a block: a stylesheet that was not read must keep the white space."""
+    """Indented lines under one that opens a block: a stylesheet that was not read must keep the white space."""
     if not _OPENS_A_BLOCK.match(text := quote.text) or quote.select_one(f"br, div, {_PROSE_PARTS}") is not None:
         return False
     return bool(class_of(quote)) and not re.search(r"[a-z]{2}[.?!](?:\s|$)", text)

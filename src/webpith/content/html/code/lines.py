@@ -14,6 +14,7 @@ _LINES = (
 _BREAK = "\x1e\n"
 """A line end that an element makes, as against one in the source."""
 _BREAK_IN_SOURCE = pattern("(?:\n[ \t\xa0]*+)?\x1e\n(?:[ \t]*+\n)*+")
+_STRAY_SPACE = pattern(r"(?m)^ (?=\S)")
 _BREAKING = names("div p li tr pre")
 _CHANGE_HINTS = ("del", "remov", "minus", "ins", "add", "plus")
 _CHANGE = pattern(
@@ -49,8 +50,7 @@ def displayed_text(pre: Element) -> tuple[str, bool]:
     """The text, and whether signs were added to make it a diff."""
     pieces = _pieces(pre)
     text = "".join([text for text, _ in pieces])
-    # Outside a real <pre>, the source's line ends beside such a break are not displayed.
-    text = text.replace(_BREAK, "\n") if pre.attr("data-flowed") is None else _BREAK_IN_SOURCE.sub("\n", text)
+    text = text.replace(_BREAK, "\n") if pre.attr("data-flowed") is None else _as_flowed(text)
     if not any(change for _, change in pieces):
         return text, False
     rows = [signed for row in _rows(pieces) for signed in _signed(row)]
@@ -58,6 +58,12 @@ def displayed_text(pre: Element) -> tuple[str, bool]:
     if all(code.startswith(sign, margin) or code.strip() == sign for sign, code in rows if sign):
         return text, False  # the signs are part of the text already, or the classes were those of tokens
     return "\n".join((sign or " ") + code if sign or code[:2] not in ("", "@@") else code for sign, code in rows), True
+
+
+def _as_flowed(text: str) -> str:
+    """Drop the source's line ends beside a break and, where no-break spaces indent, a space that starts a line."""
+    text = _BREAK_IN_SOURCE.sub("\n", text)
+    return _STRAY_SPACE.sub("", text) if "\n\xa0\xa0" in text else text
 
 
 def _pieces(pre: Element) -> list[_Piece]:
