@@ -6,6 +6,7 @@ from webpith.content.passages import Budget, Question, answer, coverage, find_se
 from webpith.content.passages.definitions import defined_name
 from webpith.document import Anchor, Document
 
+WORDS = ("depth", "width", "height")
 PADDING = "\n\n".join(f"Paragraph {number} tells of the harbour and its boats at some length." for number in range(30))
 
 
@@ -207,3 +208,10 @@ def test_a_section_has_all_overloads(name):
 )
 def test_the_name_that_a_heading_defines(heading, name):
     assert ".".join(defined_name(heading)) == name
+
+
+@pytest.mark.parametrize("name", ["```\n--{}=<number>\n```", "`--{}=<number>`", ".. option:: --{}"])
+def test_an_option_stays_with_its_own_description(name):
+    options = [f"{name.format(word)}\n\nSets the {word}. {'It is read at the start. ' * 9}" for word in WORDS]
+    passages = split(page(*map(str.strip, options)), 350)
+    assert [passage.text.removeprefix("# Relay\n\n") for passage in passages] == [each.strip() for each in options]

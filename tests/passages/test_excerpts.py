@@ -37,3 +37,18 @@ def test_a_copy_with_other_link_addresses_is_left_out():
 def test_passages_far_behind_a_clear_answer_are_left_out():
     others = (f"# Harbour {number}\n\nA delivery of {number} crates came by boat." for number in range(20))
     assert ask("failed delivery retried", f"# Retries\n\n{RETRIES}", *others) == [f"# Retries\n\n{RETRIES}"]
+
+
+def test_code_that_is_cut_says_so_and_a_definition_has_it_whole():
+    code = "```python\n" + "".join(f"send_parcel({number}, to=address_{number})\n" for number in range(90)) + "```"
+    page = f"# Post\n\n## `post.send(parcel)`\n\n{code}"
+    assert "address_3)\n" in (text := ask("parcel to address_3", page)[0]) and text.endswith("\n[…]\n```")
+    assert code in ask("post.send", page)[0]
+
+
+def test_a_member_of_another_class_is_not_given_as_the_one_asked_for():
+    markdown = "# Pools\n\n## `Group.spread(jobs)`\n\nSpread the jobs.\n\n## `Pool.add(job)`\n\nAdd a job."
+    entries = prepare_entries(Document(markdown=markdown)).passages
+    candidates = [Candidate(entry, "https://example.com/") for entry in entries]
+    assert "`Pool.spread` itself was not found" in choose(candidates, Question("Pool.spread"), 4000).notes[0]
+    assert choose(candidates, Question("Group.spread"), 4000).notes == []

@@ -61,6 +61,14 @@ async def test_a_readmes_copy_of_a_comment_is_given_once_under_plain_headings(we
     assert first.heading == "Runner.grace" and first.text.endswith(f"{comment}\n\n@default 5000")
 
 
+async def test_a_readmes_first_section_is_no_title_and_its_table_loses_its_padding(web):
+    table = f"| Event | Meaning{' ' * 90} |\n| :---- | :{'-' * 96} |\n| end   | The link is closed.{' ' * 78} |"
+    install_npm("relay-js", "1.0.0", {"readme.md": f"# Features\n\nIt is fast.\n\n# Events\n\n{table}"})
+    first = (await web.docs("relay-js", query="event when the link is closed")).results[0]
+    assert first.heading == "Events"
+    assert first.text == "| Event | Meaning |\n| :--- | :--- |\n| end | The link is closed. |"
+
+
 GUIDE = f"""Backups
 =======
 

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from webpith.printable import counted
 
 from .budget import share
-from .definitions import Definition, Place, ambiguity_note, find_definitions, parse_symbol
+from .cutting import join_neighbours
+from .definitions import Definition, Place, Symbol, ambiguity_note, find_definitions, parse_symbol
 from .entries import Candidate, bag_of
 from .excerpts import excerpts
 from .ranking import MOST_POINTERS, Ranking
@@ -58,10 +59,14 @@ def choose(
     """
     ranking = rank_candidates(candidates, question, rarities)
     choice = Choice(is_weak=ranking.is_weak, ranking=ranking)
+    namesakes: list[Candidate] = []
     if symbol := parse_symbol(question.text):
         places = [Place(c.page, c.entry.heading.split(" > "), c.entry.anchor, c.entry.text) for c in candidates]
         if definitions := _best_first(find_definitions(symbol, places), candidates, question, ranking):
             _show_definitions(choice, candidates, definitions, str(symbol), max_chars)
+        elif len(symbol.parts) > 1:
+            others = find_definitions(Symbol(symbol.parts[-1:], False), places)
+            namesakes = [candidates[other.overloads[0][0]] for other in others]
     if choice.is_definition and not limit:
         return choice
     defining = "\n".join(found.entry.text for found in choice.passages)
@@ -77,6 +82,9 @@ def choose(
         choice.passages += [found.within(room) for found in shown]
         if shown and shown[0].size > room:
             choice.notes.append(_CUT_NOTE)
+    if {found.source for found in namesakes} & {found.source for found in choice.passages}:
+        choice.notes.append(f"`{symbol}` itself was not found; others have that last name. It may be inherited.")
+        choice.pointers = pointers(namesakes, choice.passages)
     if not choice.pointers and not choice.is_definition:
         choice.pointers = pointers((candidates[index] for index in ranking.near_the_best()), choice.passages)
     return choice
@@ -160,7 +168,7 @@ def _show_definitions(
         choice.pointers = [pointer(found) for _, found in definitions[:LISTED_DEFINITIONS]]
         choice.notes.append(ambiguity_note(name, len(definitions)))
         return
-    texts = {"\n\n".join(candidates[at].entry.text for at in each): each[0] for each in definitions[0][1].overloads}
+    texts = {join_neighbours(candidates[at].entry.text for at in run): run[0] for run in definitions[0][1].overloads}
     overloads = [candidates[first].with_text(text) for text, first in texts.items()]
     choice.passages = _sharing(overloads, room)
     if left_out := len(overloads) - len(choice.passages):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
@@ -14,8 +14,9 @@ from .sections import Section, find_sections, stretches
 
 PASSAGE_CHARS, EXCERPT_CHARS = 700, 350
 GAP = "[…]"
-# A line that only names what the next block describes: an option, a setting, a term.
-TERM = re.compile(r"(?:\*\*[^\n]{1,160}\*\*|`[^\n]{1,160}`\)?)\r?")
+# A line that only names what the next block describes: an option, a setting, a term. A PDF's options come fenced.
+TERM = re.compile(r"(?:\*\*[^\n]{1,160}\*\*|`[^\n]{1,160}`\)?|```\n--?\w[^\n]{0,160}\n```)\r?")
+_CUT_IN_CODE = re.compile(rf"(?m)^[ \t>]*{re.escape(GAP)}\n[ \t>]*([`~]{{3,}})\n\n[ \t>]*\1.*\n")
 # Where text may be cut, best first: before a list item or a docstring's field; after a sentence or a statement.
 _BREAKS = (
     re.compile(r"\n(?=[ \t>]*+(?:[-*+] |\d{1,9}[.)] |:\w[^:\n]*+:\s|@\w|(?<=>)\n))"),
@@ -35,7 +36,7 @@ class Passage(Struct, gc=False):
     before: str = ""
     """For a later part of a table or code block: the table's header, or the opening fence."""
     after: str = ""
-    """The closing fence, if the code goes on."""
+    """A mark and the closing fence, if the code goes on."""
     heading_end: int = 0
     """How much of `text` is its section's heading."""
 
@@ -80,10 +81,16 @@ def cut_passages(document: Document, blocks: list[Block], sections: list[Section
                 passage.heading_end = min(body, last) - first
             if opening.opener:
                 passage.before = mend(opening, first, last, text)[0]
-            if closing.closer:
-                passage.after = mend(closing, first, last, text)[1]
+            if closing.closer and (fence := mend(closing, first, last, text)[1]):
+                goes_on = last < min(closing.body_end, closing.end)  # unmarked, it would pass for whole code
+                passage.after = f"{fence.rstrip('`~')}{GAP}\n{closing.closer}" if goes_on else fence
             passages.append(passage)
     return passages
+
+
+def join_neighbours(texts: Iterable[str]) -> str:
+    """The text of passages that follow each other. Code that was cut between two is one block again."""
+    return _CUT_IN_CODE.sub("", "\n\n".join(texts))
 
 
 def _by_page(
@@ -134,14 +141,8 @@ def _pack(text: str, pieces: list[_Piece], body: int, size: int) -> list[list[_P
     for piece in pieces:
         if groups:
             group = groups[-1]
-            start, end, block = group[1]
-            runs_on = text[end - 1] == ":" or (text[end - 1].isalpha() and text.startswith(("- ", "* "), piece[0]))
-            leads_in = (
-                block.kind == "text"
-                and block is not piece[2]
-                and (piece[2].opener or runs_on or TERM.fullmatch(text, start, end))
-            )
-            if end <= body or (leads_in and end - group[0][0] <= 2 * size):
+            end = group[1][1]
+            if end <= body or (end - group[0][0] <= 2 * size and _leads_in(text, group[1], piece)):
                 group[1] = piece
                 continue
         groups.append([piece, piece])
@@ -154,3 +155,15 @@ def _pack(text: str, pieces: list[_Piece], body: int, size: int) -> list[list[_P
         else:
             packed.append(group)
     return packed
+
+
+def _leads_in(text: str, piece: _Piece, following: _Piece) -> bool:
+    start, end, block = piece
+    if block is following[2] or block.kind in ("heading", "table"):
+        return False
+    if TERM.fullmatch(text, start, end):
+        return True
+    runs_on = text[end - 1] == ":" or (text[end - 1].isalpha() and text.startswith(("- ", "* "), following[0]))
+    is_directive = text.startswith(".. ", start)  # of reStructuredText
+    announces = bool(following[2].opener) and not TERM.fullmatch(text, *following[:2])
+    return block.kind == "text" and (runs_on or is_directive or announces)

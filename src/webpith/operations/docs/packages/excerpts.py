@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from webpith.content.passages import Candidate, Choice, Question, terms
 from webpith.content.passages.choice import pointers
-from webpith.content.passages.cutting import GAP
+from webpith.content.passages.cutting import GAP, join_neighbours
 from webpith.content.passages.entries import bag_of
 from webpith.content.passages.ranking import Ranking, length_cost
 from webpith.content.symbols.linking import PUBLIC
@@ -145,7 +145,8 @@ def _joined(group: dict[int, Found]) -> Candidate:
     first, *rest = (group[position] for position in sorted(group))
     runs, position = [first.entry.text], first.position
     for each in rest:
-        runs.append(f"{runs.pop()}\n\n{each.entry.text}" if each.position == position + 1 else each.entry.text)
+        is_next = each.position == position + 1
+        runs.append(join_neighbours((runs.pop(), each.entry.text)) if is_next else each.entry.text)
         position = each.position
     text = f"\n\n{GAP}\n\n".join(textwrap.dedent(run).strip("\n") for run in runs)
     return Candidate(replace(first.entry, text=text), first.page, first.source)

@@ -13,7 +13,7 @@ from webpith.printable import counted
 
 from .contents import Links
 
-FORMAT = 5
+FORMAT = 6
 """Part of each index's key. Raise it when the tables, the parsers or the tokeniser change."""
 
 Role = Literal["summary", "signature", "detail", "guide", "change"]

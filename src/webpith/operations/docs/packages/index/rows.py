@@ -31,6 +31,7 @@ _BOILERPLATE = re.compile(
     r"|^@description\s*"
 )
 _LABEL = re.compile(r"""(?m)^(?:\.\. _[^\n]+:|<a (?:id|name)="[^"\n]*"></a>)$\n*""")
+_TABLE_PADDING = re.compile(r"((?<! ) (?= )|(?<!-)---(?=-))(?: ++|-++)(?=:? ?\|)")
 _ENDS_IN_EXAMPLE = re.compile(r"(?m)^( *+)(?:\.\. (?:source)?code[\w-]*::.*|.*::)\n(?:\n|\1 .*\n)*+\Z")
 _SAYS_NOTHING = re.compile(r"(?:async )?def test_|self\.(\w+) = \1$")
 _LONGEST_EXAMPLE = 900
@@ -93,14 +94,18 @@ def guide_rows(path: str, text: str, is_metadata: bool) -> Iterator[Row]:
     head, _, body = text.partition("\n\n") if is_metadata else ("", "", text)
     is_markdown = "text/markdown" in head or path.lower().endswith((".md", ".mdx", ".markdown"))
     document = read_markdown(body, "https://package.invalid/") if is_markdown else read_rst(body)
-    passages = list(filter(_says_something, _with_whole_examples(split(document, _PASSAGE_CHARS), document)))
-    texts, title = [passage.readable.strip("\n") for passage in passages], document.title[:200]
+    passages, title = _with_whole_examples(split(document, _PASSAGE_CHARS), document), document.title[:200]
+    # A title that is only the first heading says nothing of the sections beside it.
+    above = () if not title or any(title in passage.headings[:1] for passage in passages) else (title,)
+    passages = list(filter(_says_something, passages))
+    texts = [passage.readable.strip("\n") for passage in passages]
     position, line = 0, 1 + text.count("\n", 0, len(text) - len(body))
     for passage, *terms in zip(passages, *fields(passages, texts, title), strict=True):
         position, line = passage.start, line + body.count("\n", position, passage.start)
-        headings = passage.headings if title in passage.headings[:1] or not title else (title, *passage.headings)
-        heading = " > ".join(headings[-_MOST_HEADINGS:]) or ("README" if is_metadata else path)
+        heading = " > ".join((*above, *passage.headings)[-_MOST_HEADINGS:]) or ("README" if is_metadata else path)
         shown = _LABEL.sub("", passage.readable[passage.heading_end :]).strip("\n")
+        if is_markdown and "```" not in shown and "\n|" in shown:
+            shown = _TABLE_PADDING.sub(r"\1", shown)
         entry = Entry(terms[0], terms[1], terms[2], heading, "", shown)
         if is_metadata and passage.headings and _RELEASE_HEADING.match(passage.headings[-1]):
             entry.heading = f"Changes in {passage.headings[-1]}"  # some packages append their changelog to the README
