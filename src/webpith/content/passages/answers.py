@@ -18,7 +18,7 @@ from .words import Question
 _SMALLEST_PASSAGE = 60
 _MOST_PASSAGES = 100
 _PASSAGES_WITHOUT_BUDGET = 12
-_EXTRA_REACH = 1.5
+_EXTRA_REACH = 1.0
 """These passages are small, so more of them are worth showing."""
 _FIRST_OF_ITS_PAGE = 4.0
 """What a page's best passage gains when pages compete, so that each good source is heard."""

@@ -10,7 +10,7 @@ from .words import Question, is_lone_character, joined_terms, query_terms, terms
 
 MOST_POINTERS = 3
 
-_REACH, _REACH_OF_DOUBT, _CHARS_FOR_A_POINT = 5.5, 2.0, 1000
+_REACH, _REACH_OF_DOUBT, _CHARS_FOR_A_POINT = 6.0, 3.0, 1000
 _USUAL_CHARS = 400
 
 

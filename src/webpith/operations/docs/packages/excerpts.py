@@ -31,7 +31,7 @@ _EXAMPLE_BELOW = 2.0
 """An example seldom has the question's words, so it scores at most this much below the passage before it."""
 _RARE_WORD = 4.0
 """Of a few keywords the rarest decides: half of an HTTP client's API has `request`, and little of it `retry`."""
-_EXTRA_REACH = 1.0
+_EXTRA_REACH = 0.5
 _SHORT, _FAR = 2400, 8.0
 """A clear winner may only echo the question, so a reply that is still this short takes passages from that far below."""
 _COST_OF_LENGTH = 2.0
