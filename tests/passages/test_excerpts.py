@@ -50,5 +50,5 @@ def test_a_member_of_another_class_is_not_given_as_the_one_asked_for():
     markdown = "# Pools\n\n## `Group.spread(jobs)`\n\nSpread the jobs.\n\n## `Pool.add(job)`\n\nAdd a job."
     entries = prepare_entries(Document(markdown=markdown)).passages
     candidates = [Candidate(entry, "https://example.com/") for entry in entries]
-    assert "`Pool.spread` itself was not found" in choose(candidates, Question("Pool.spread"), 4000).notes[0]
+    assert "No definition of `Pool.spread`" in choose(candidates, Question("Pool.spread"), 4000).notes[0]
     assert choose(candidates, Question("Group.spread"), 4000).notes == []

@@ -83,7 +83,7 @@ def choose(
         if shown and shown[0].size > room:
             choice.notes.append(_CUT_NOTE)
     if {found.source for found in namesakes} & {found.source for found in choice.passages}:
-        choice.notes.append(f"`{symbol}` itself was not found; others have that last name. It may be inherited.")
+        choice.notes.append(f"No definition of `{symbol}` was found, only of namesakes. It may be inherited.")
         choice.pointers = pointers(namesakes, choice.passages)
     if not choice.pointers and not choice.is_definition:
         choice.pointers = pointers((candidates[index] for index in ranking.near_the_best()), choice.passages)
