@@ -210,7 +210,7 @@ def test_the_name_that_a_heading_defines(heading, name):
     assert ".".join(defined_name(heading)) == name
 
 
-@pytest.mark.parametrize("name", ["```\n--{}=<number>\n```", "`--{}=<number>`", ".. option:: --{}"])
+@pytest.mark.parametrize("name", ["```\n--{}=<number>\n```", "`--{}`", ".. option:: --{}", "{} Default: 3"])
 def test_an_option_stays_with_its_own_description(name):
     options = [f"{name.format(word)}\n\nSets the {word}. {'It is read at the start. ' * 9}" for word in WORDS]
     passages = split(page(*map(str.strip, options)), 350)

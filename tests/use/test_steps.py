@@ -52,6 +52,11 @@ async def test_one_reply_has_the_change_the_request_and_the_exception(shared, si
     assert b"Could not join" in saved and b"tr0ub4dor" not in saved + msgspec.json.encode(page)
 
 
+async def test_a_shell_prompt_is_no_heading(shared, site):
+    page = await shared.use(site.add("/", "<h1>Reload</h1><pre># queue reload</pre>"))
+    assert page.content == "# Reload\n\\# queue reload"
+
+
 async def test_an_ambiguous_target_stops_and_its_ref_goes_on(shared, site):
     for target in ("Delete", "td button"):
         page = await shared.use(site.add("/", ROWS), steps=[step("click", target), step("goto", value="/never")])

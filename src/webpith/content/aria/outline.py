@@ -117,7 +117,8 @@ class _Writer:
     def _add_prose(self, region: str, text: str) -> None:
         """Text that is too long for one line goes on in the next."""
         for part in _SENTENCE_END.split(text) if len(text) > _LINE_CHARS else [text]:
-            self._add(region, part)
+            is_like_heading = part.startswith("#") and not self.lines[-1].text  # as a root's shell prompt is
+            self._add(region, f"\\{part}" if is_like_heading else part)
 
     def _add(self, region: str, text: str, key: str = "", control: Node | None = None) -> None:
         if len(self.lines[-1].text) + len(text) > _LINE_CHARS:

@@ -16,6 +16,8 @@ PASSAGE_CHARS, EXCERPT_CHARS = 700, 350
 GAP = "[…]"
 # A line that only names what the next block describes: an option, a setting, a term. A PDF's options come fenced.
 TERM = re.compile(r"(?:\*\*[^\n]{1,160}\*\*|`[^\n]{1,160}`\)?|```\n--?\w[^\n]{0,160}\n```)\r?")
+# A short line that is no sentence or list item, such as an option's name with its type and default.
+_LABEL = re.compile(r"[^\W\d][^\n.!?。]{0,100}[\w)]")
 _CUT_IN_CODE = re.compile(rf"(?m)^[ \t>]*{re.escape(GAP)}\n[ \t>]*([`~]{{3,}})\n\n[ \t>]*\1.*\n")
 # Where text may be cut, best first: before a list item or a docstring's field; after a sentence or a statement.
 _BREAKS = (
@@ -166,4 +168,5 @@ def _leads_in(text: str, piece: _Piece, following: _Piece) -> bool:
     runs_on = text[end - 1] == ":" or (text[end - 1].isalpha() and text.startswith(("- ", "* "), following[0]))
     is_directive = text.startswith(".. ", start)  # of reStructuredText
     announces = bool(following[2].opener) and not TERM.fullmatch(text, *following[:2])
-    return block.kind == "text" and (runs_on or is_directive or announces)
+    is_label = following[1] - following[0] > end - start and bool(_LABEL.fullmatch(text, start, end))
+    return block.kind == "text" and (runs_on or is_directive or announces or is_label)

@@ -37,6 +37,7 @@ _SHORT, _FAR = 2400, 8.0
 _COST_OF_LENGTH = 2.0
 """One sentence tells whether a symbol is the right one, so length counts this many times as much as on a site."""
 _MOST_WEIGHED, _AT_ANY_LENGTH, _WITH_SIGNATURES = 60, 3, 2
+_MOST_SECTIONS = 12
 _MOST_BY_ROLE = {"change": 2, "signature": 5}
 _WORDS_OF_A_COPY = 8
 
@@ -95,6 +96,8 @@ def excerpts(candidates: Sequence[Found], ranking: Ranking, max_chars: int) -> C
         candidate = candidates[index]
         key, paragraphs = _section(candidate), _paragraphs(candidate)
         if (paragraphs and paragraphs <= said) or by_role[candidate.role] == _MOST_BY_ROLE.get(candidate.role):
+            continue
+        if key not in groups and len(groups) == _MOST_SECTIONS:
             continue
         group = groups.get(key, {}) | with_opening(index)
         trial = sizes | {key: _joined(group).size}
