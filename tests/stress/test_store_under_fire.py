@@ -66,3 +66,23 @@ def test_a_full_disk_gets_a_note_and_the_page(site):
     command = [sys.executable, "-B", "-c", limit, "fetch", site.add("/", article())]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0 and "five times" in done.stdout and "Free some disk space" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the small disk is a tmpfs in a mount namespace")
+def test_pruning_frees_a_disk_that_is_really_full(site):
+    """A size limit would not do: it lets SQLite open the store, which a full disk does not."""
+    Path("disk").mkdir()
+    in_namespace, mount = ["unshare", "--map-root-user", "--mount", "sh", "-ec"], "mount -t tmpfs -o size=4m tmpfs disk"
+    if subprocess.run([*in_namespace, mount], capture_output=True).returncode:
+        pytest.skip("this user may not make a mount namespace")
+    site["*"] = lambda request: Answer(f"{request.path} in ordinary words.\n" * 2000, type="text/plain")
+    script = f"""{mount}
+        export WEBPITH_HOME="$PWD/disk/home"
+        "$0" -m webpith fetch "$@" >/dev/null
+        cat /dev/zero >disk/filler || echo filled
+        "$0" -m webpith cache prune --all
+        ls disk/home/pages"""
+    urls = [f"{site.url}/{number}" for number in range(10)]
+    done = subprocess.run([*in_namespace, script, sys.executable, *urls], capture_output=True, text=True)
+    assert "Pruned 10. 0 pages are saved" in done.stderr
+    assert (done.returncode, done.stdout) == (0, "filled\n")

@@ -39,6 +39,7 @@ async def cache(runtime: Runtime, options: CacheOptions, call: Call) -> CacheRep
         )
     with suppress(WebpithError):  # a page that is about to go may be all that shows a pulled copy to be outdated
         await runtime.index.catch_up(call, pulled_only=True)
+    runtime.pages.free_reserve()
     max_mb = 0 if options.all else options.max_mb
     max_bytes = int((runtime.settings.cache_mb if max_mb is None else max_mb) * 1e6)
     unused_for = None if options.unused_days is None else options.unused_days * 86400

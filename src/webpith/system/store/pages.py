@@ -83,12 +83,16 @@ class Pages:
         """The number of saved pages, and their bytes."""
         return await self._database.read(_usage)
 
+    def free_reserve(self) -> None:
+        """On a full disk the store can't even be opened until this is done. The next save sets it aside again."""
+        with suppress(OSError):
+            self._reserve.unlink()
+
     async def prune(self, max_bytes: int | None = None, unused_for: float | None = None) -> int:
         """Drop the least recently used pages down to a size, and those unused for some seconds. Returns how many."""
         before = 0 if unused_for is None else time.time() - unused_for
         limit = max((self._max_bytes if max_bytes is None else max_bytes) - self._other_bytes(), 0)
-        with suppress(OSError):
-            self._reserve.unlink()
+        self.free_reserve()
         excess = await self._database.read(lambda connection: _excess(connection, limit, before, keep=""))
         await self._database.delete_each(self._delete, excess)
         with suppress(WebpithError):  # without room for a second copy, the deleted rows are still zeroed
