@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 def render_answer(passages: list[DocsPassage], pointers: list[Pointer]) -> str:
     """Passages of one section share its label."""
+    from webpith.content.passages.cutting import join_with_gaps
+
     parts = []
     for (heading, source), section in groupby(passages, lambda passage: (passage.heading, passage.source)):
         label = short_heading(heading, 3)
         texts = [without_heading(passage.text, label) for passage in section]
-        parts += [f"## {label}\n{one_line(source, 500)}", "\n\n[…]\n\n".join(texts)]
+        parts += [f"## {label}\n{one_line(source, 500)}", join_with_gaps(texts)]
     return "\n\n".join([*parts, render_pointers(pointers)]).rstrip()
 
 

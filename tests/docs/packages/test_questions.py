@@ -35,6 +35,16 @@ async def test_a_detail_comes_under_its_symbols_signature_and_before_an_earlier_
     assert "relay.v1.trust (earlier API)" in text_of(await web.docs("relay", query="trust"))
 
 
+async def test_a_cut_at_a_gap_is_marked_once(web):
+    summary = "Open a link to the relay, and keep it open until the last message has been sent."
+    detail = "Pass ``verify=False`` to accept a self-signed certificate, as a relay on a test network has."
+    install_python(
+        "link", "1.0", {"link/__init__.py": f'def connect(url):\n    """{summary}\n\n{FILLER}\n\n{detail}"""'}
+    )
+    (cut,) = (await web.docs("link", query="accept a self-signed certificate with verify", max_chars=240)).results
+    assert cut.text.endswith(f"{summary}\n\n[…]")
+
+
 async def test_other_phrasings_find_what_the_question_does_not(web):
     question = "frobnicate the zorble"
     assert not (await web.docs("relay", query=question)).results

@@ -95,6 +95,13 @@ def join_neighbours(texts: Iterable[str]) -> str:
     return _CUT_IN_CODE.sub("", "\n\n".join(texts))
 
 
+def join_with_gaps(texts: Iterable[str]) -> str:
+    """Texts that stand apart in their page, with one mark between two, also after a text that ends in its own."""
+    *earlier, last = texts
+    gap = f"\n\n{GAP}"
+    return f"{gap}\n\n".join([*(text.removesuffix(gap) for text in earlier), last])
+
+
 def _by_page(
     spans: list[tuple[int, int, Section | None]], pages: list[Anchor]
 ) -> Iterator[tuple[int, int, Section | None, str]]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from webpith.content.passages import Candidate, Choice, Question, terms
 from webpith.content.passages.choice import pointers
-from webpith.content.passages.cutting import GAP, join_neighbours
+from webpith.content.passages.cutting import join_neighbours, join_with_gaps
 from webpith.content.passages.entries import bag_of
 from webpith.content.passages.ranking import Ranking, length_cost
 from webpith.content.symbols.linking import PUBLIC
@@ -151,5 +151,5 @@ def _joined(group: dict[int, Found]) -> Candidate:
         is_next = each.position == position + 1
         runs.append(join_neighbours((runs.pop(), each.entry.text)) if is_next else each.entry.text)
         position = each.position
-    text = f"\n\n{GAP}\n\n".join(textwrap.dedent(run).strip("\n") for run in runs)
+    text = join_with_gaps(textwrap.dedent(run).strip("\n") for run in runs)
     return Candidate(replace(first.entry, text=text), first.page, first.source)
