@@ -96,10 +96,15 @@ def join_neighbours(texts: Iterable[str]) -> str:
 
 
 def join_with_gaps(texts: Iterable[str]) -> str:
-    """Texts that stand apart in their page, with one mark between two, also after a text that ends in its own."""
+    """Texts that stand apart in their page, with one mark between two."""
     *earlier, last = texts
-    gap = f"\n\n{GAP}"
-    return f"{gap}\n\n".join([*(text.removesuffix(gap) for text in earlier), last])
+    return "\n\n".join([*map(end_with_gap, earlier), last])
+
+
+def end_with_gap(text: str) -> str:
+    """Mark that more follows, unless the text already ends in that mark."""
+    mark = f"\n\n{GAP}"
+    return text if text.endswith(mark) else text + mark
 
 
 def _by_page(

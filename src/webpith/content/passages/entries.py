@@ -11,7 +11,7 @@ from webpith.content.addresses import with_anchor
 from webpith.document import Document
 
 from .budget import Budget
-from .cutting import GAP, join_with_gaps, split
+from .cutting import GAP, end_with_gap, split
 from .paging import window
 from .ranking import fields
 
@@ -70,7 +70,7 @@ class Candidate(Struct, gc=False):
         if len(text) <= room:
             return self
         start = window(Document(markdown=text), 0, Budget(room).less(f"\n\n{GAP}")).content
-        return self.with_text(join_with_gaps([start.rstrip(), ""]).rstrip())
+        return self.with_text(end_with_gap(start.rstrip()))
 
 
 def prepare_entries(document: Document) -> Entries:

@@ -84,7 +84,7 @@ class Pages:
         return await self._database.read(_usage)
 
     def free_reserve(self) -> None:
-        """On a full disk the store can't even be opened until this is done. The next save sets it aside again."""
+        """On a full disk the store can't even be opened until this is done. A later save sets it aside again."""
         with suppress(OSError):
             self._reserve.unlink()
 
