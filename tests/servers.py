@@ -99,7 +99,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = body.encode() if isinstance(body, str) else body
         headers = {"Content-Type": content_type} if content_type else {}
         headers |= {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
-        self.send_response(answer.status)
+        headers |= {"Server": self.version_string(), "Date": self.date_time_string()}
+        self.send_response_only(answer.status)
         for name, value in (headers | answer.headers).items():
             self.send_header(name, str(value))
         self.end_headers()

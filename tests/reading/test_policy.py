@@ -24,7 +24,8 @@ async def test_an_edit_within_the_second_of_a_fetch_is_seen(web, site):
 
 
 async def test_a_public_page_that_just_changed_is_not_reused(web, internet):
-    internet["fresh.example"] = Answer(article(), headers={"Last-Modified": formatdate(usegmt=True)})
+    now = formatdate(usegmt=True)  # for both headers: a page that is one second old may be reused for a moment
+    internet["fresh.example"] = Answer(article(), headers={"Date": now, "Last-Modified": now})
     internet["old.example"] = Answer(article(), headers={"Last-Modified": formatdate(0, usegmt=True)})
     for _ in range(2):
         await web.fetch(["https://fresh.example/", "https://old.example/"])
